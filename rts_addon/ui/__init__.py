@@ -35,6 +35,7 @@ from .rules import panels as rule_panels
 from .tags import (
     army_operators,
     army_panel,
+    building_panel,
     collection_tags,
     ground_panel,
     scatter_panel,
@@ -45,7 +46,7 @@ from .tags import operators as tag_operators
 from .tags import panel as tag_panel
 from .takes import operators as take_operators
 from .takes import panel as take_panel
-from .takes import scenario_operators
+from .takes import scenario_operators, trigger_panel
 
 # A panel has to be registered after its parent.
 _MODULES = (
@@ -76,12 +77,14 @@ _MODULES = (
     demo_panel,
     preset_menus,
     tag_panel,
+    building_panel,
     ground_panel,
     scatter_panel,
     army_panel,
     unit_type_panel,
     rule_panels,
     research_panel,
+    trigger_panel,
     movement_panels,
     detail_panel,
 )

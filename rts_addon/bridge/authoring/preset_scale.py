@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...core.movement.formations.shapes import FormationType
+from ...core.scenario.buildings import BuildingType
 from ...core.scenario.entities import FactoryType, UnitType
 from ...core.scenario.rules.abilities import Ability
 from ...core.scenario.rules.job_types import JobType
@@ -22,6 +23,7 @@ _LENGTHS: dict[type, tuple[str, ...]] = {
     Skill: ("radius",),
     FactoryType: ("radius",),
     Ability: ("range", "radius"),
+    BuildingType: ("height", "range", "projectile_speed", "vision"),
     Topic: (),
     JobType: (),
     FormationType: (),
@@ -37,9 +39,18 @@ def scaled(record: Any, factor: float) -> Any:
     }
     if isinstance(record, UnitType):
         changed["skills"] = tuple(scaled(skill, factor) for skill in record.skills)
+    elif isinstance(record, BuildingType):
+        changed["size"], changed["outlines"] = _times(record.size, factor), _times(record.outlines, factor)
     elif isinstance(record, Topic):
         changed["upgrades"] = tuple(_scaled_upgrade(upgrade, factor) for upgrade in record.upgrades)
     return replace(record, **changed)
+
+
+def _times(value: Any, factor: float) -> Any:
+    """Multiply a number, or nested tuples of numbers. None stays None."""
+    if isinstance(value, tuple):
+        return tuple(_times(each, factor) for each in value)
+    return value and from_properties.typed(value * factor)
 
 
 def _scaled_upgrade(upgrade: Upgrade, factor: float) -> Upgrade:
@@ -50,7 +61,7 @@ def _scaled_upgrade(upgrade: Upgrade, factor: float) -> Upgrade:
 
 def scale_of_scene(scan: SceneScan) -> float:
     """Return the factor from preset lengths to this scene's, by the height of its units."""
-    return scan.unit_height / HEIGHT if scan.scene_units else 1.0
+    return scan.unit_height / HEIGHT if scan.units_and_models else 1.0
 
 
 def scale_of(size: ModelSize) -> float:

@@ -11,10 +11,13 @@ from bpy.types import Object, ViewLayer
 from ...core.base.known_names import label_of, suggest
 from ...core.base.problem import Problem
 from ...core.base.spelling import NameIndex, tidy
+from ...core.scenario.buildings import BuildingType
 from ...core.scenario.entities import FactoryType, UnitType
 from ...core.scenario.presets import read_preset
 from ...core.scenario.rules.job_tasks import planning_domain
 from ...core.scenario.rules.job_types import JobType
+from ..blender.hierarchy import settings_holder
+from ..scene.building_reader import shape_keys
 from ..scene.scene_scan import SceneScan, SceneUnit, stats_of
 from ..storage import from_properties, to_properties
 from ..storage.preset_files import file_stem, files, holds, is_file_name, own_file, unlabelled, write
@@ -25,7 +28,7 @@ from .tagging import UNIT_ROLE_BY_JOB, require_editable, tag
 
 
 def apply(scan: SceneScan, view_layer: ViewLayer, kind: str, path: Path, objects: list[Object]) -> None:
-    """Apply a preset: a unit type or a factory to the objects, and any other kind to the scene.
+    """Apply a preset: a unit type, a factory or a building to the objects, and any other to the scene.
 
     Everything is read and checked before anything is changed.
     """
@@ -45,6 +48,8 @@ def apply(scan: SceneScan, view_layer: ViewLayer, kind: str, path: Path, objects
         if key_of(preset.job).upper() in UNIT_ROLE_BY_JOB:
             raise Problem(str(path), f"only a unit gives {label_of(preset.job)}", "Use a unit type's preset")
         objects = tag(scene, view_layer, objects, "FACTORY", preset.job)
+    elif kind == "building_types":
+        objects = tag(scene, view_layer, objects, "BUILDING", "")
     for (of, name), record in wanted.items():
         to_properties.store_rule(scene, of, label_of(name), scaled(record, scale))
     scene_rules = SceneRules(scene)
@@ -54,6 +59,10 @@ def apply(scan: SceneScan, view_layer: ViewLayer, kind: str, path: Path, objects
     elif kind == "factories":
         for obj in objects:
             to_properties.store_factory(obj.rts, scaled(preset, scale), scene_rules)
+    elif kind == "building_types":
+        for obj in objects:
+            obj.rts.building_type = None
+            to_properties.store_building(obj.rts, scaled(preset, scale), scene)
     elif kind == "research":
         to_properties.store_research(
             scene, {key: scaled(topic, scale) for key, topic in preset.items()}, scene_rules
@@ -63,7 +72,7 @@ def apply(scan: SceneScan, view_layer: ViewLayer, kind: str, path: Path, objects
 
 
 def save(scan: SceneScan, kind: str, name: str, source: Any) -> tuple[Path, list[Problem]]:
-    """Save a unit, a Job Factory or a rule as a preset, with the scene's rules that it names.
+    """Save a unit, a Job Factory, a building or a rule as a preset, with the scene's rules that it names.
 
     A rule is not saved over a preset of its name. Where the two differ, a Problem for it is returned.
     """
@@ -78,8 +87,13 @@ def save(scan: SceneScan, kind: str, name: str, source: Any) -> tuple[Path, list
         if not (job := scene_rules.require("job_types", preset.job, source.name, "gives")):
             raise Problem(source.name, "has no job type that plays", "Mend that first")
         preset = replace(preset, job=job)
+    elif kind == "building_types":
+        preset = scaled(_building_preset(scan, source), scale)
     elif kind == "research":
-        topics = scene_rules.research({each: [key_of(each.name)] for each in unit_types_in(scan.scene)})
+        topics = scene_rules.research(
+            {each: [key_of(each.name)] for each in unit_types_in(scan.scene)},
+            {obj: [key_of(obj.name)] for obj in scan.building_types},
+        )
         preset = {key: scaled(topic, scale) for key, topic in topics.items()}
     else:
         preset = unlabelled(scaled(scene_rules.record(kind, source), scale))
@@ -135,6 +149,19 @@ def _unit_type_preset(scene_unit: SceneUnit, scene_rules: SceneRules) -> UnitTyp
     usual |= {} if authored.vision else {"vision": None}
     usual |= {} if authored.can_move else {"speed": 0.0}
     return replace(preset, **usual)
+
+
+def _building_preset(scan: SceneScan, obj: Object) -> BuildingType:
+    """Build a building's preset. What it trains and researches goes by name, whatever the scene has."""
+    tag = settings_holder(obj).rts
+    if obj not in (*scan.with_role("BUILDING"), *scan.building_types):
+        raise Problem(obj.name, "is hidden, so it cannot be measured", "Unhide it")
+    return replace(
+        from_properties.building_type(tag),
+        trains=tuple(filter(None, (key_of((each.unit_type or each).name) for each in tag.trains))),
+        researches=tuple(filter(None, (key_of(each.name) for each in tag.researches))),
+        **shape_keys(scan, obj),
+    )
 
 
 def _named_by(preset: Any) -> list[tuple[str, str]]:

@@ -12,6 +12,7 @@ from mathutils import Matrix
 from .visibility import InstanceVisibility, Unhidden, Visibility
 
 UNIT_ROLES = ("UNIT", "CARAVAN")
+TARGET_ROLES = (*UNIT_ROLES, "FACTORY", "BUILDING")  # those at which an order can be aimed
 MARKER_ROLES = ("SPAWN_POINT", "AREA")  # these only mark a place, and do not show in a play
 THROWAWAY = "rts_throwaway"  # the custom property that marks what must not outlive a preview
 BAKED = "rts_baked"  # and the one that marks what a bake made
@@ -31,6 +32,12 @@ def role_of(obj: Object) -> str:
 def is_model(obj: Object) -> bool:
     """Whether it is a unit or a building that is not in play, but the model of those that come into play."""
     return role_of(obj) in ("UNIT", "BUILDING") and obj.rts.is_model
+
+
+def settings_holder(obj: Object) -> Object:
+    """Return the object whose tag has a building's settings: its building type, or else itself."""
+    kind = obj.rts.building_type if role_of(obj) == "BUILDING" and not is_model(obj) else None
+    return kind if kind and role_of(kind) == "BUILDING" and is_model(kind) else obj
 
 
 def base_name(name: str) -> str:

@@ -12,25 +12,31 @@ from ...core.scenario.entities import UnitType
 from ...core.scenario.rules import job_types
 from ...core.scenario.rules.job_planner import Vector
 from ...core.scenario.rules.job_tasks import planning_domain, unplannable
+from ..blender.hierarchy import settings_holder
 from ..scatter.entities import tag_holder
+from ..scene.order_check import playing_teams
 from ..scene.scene_scan import SceneScan, team_of
 from ..storage.rule_names import job_of
 from ..storage.scene_rules import SceneRules
+from .skirmish_check import skirmish_problems
 
 
 def game_problems(scan: SceneScan) -> list[Problem]:
     scene_rules = SceneRules(scan.scene)
-    first_units = {scene_unit.unit_type: scene_unit.obj for scene_unit in reversed(scan.scene_units)}
+    first_units = {scene_unit.unit_type: scene_unit.obj for scene_unit in reversed(scan.units_and_models)}
     kinds = {
         each: scene_rules.unit_type(each, obj.name) if each else UnitType()
         for each, obj in first_units.items()
     }
-    scene_rules.research({each: [each.name] for each in kinds if each})
+    scene_rules.research(
+        {each: [each.name] for each in kinds if each}, {obj: [obj.name] for obj in scan.building_types}
+    )
     found = [
         *filter(None, (planning_problem(scene_rules, key) for key in scene_rules.job_types)),
         *_factory_problems(scan, scene_rules, kinds),
         *_hotkey_problems(scene_rules, [key for kind in kinds.values() for key in kind.abilities]),
         *_unit_problems(scan, scene_rules),
+        *skirmish_problems(scan, scene_rules),
     ]
     return scene_rules.problems + found
 
@@ -59,7 +65,9 @@ def _factory_problems(
         for name, objects in by_job.items()
     }
     caravans = [scene_unit.obj for scene_unit in scan.scene_units if scene_unit.obj.rts.role == "CARAVAN"]
-    storing = set(map(_team_key, [*_tag_holders(scan, "STORE"), *caravans]))
+    halls = [obj for obj in scan.with_role("BUILDING") if settings_holder(obj).rts.store]
+    storing = set(map(_team_key, [*_tag_holders(scan, "STORE"), *caravans, *halls]))
+    can_place_a_store = any(obj.rts.store for obj in scan.building_types)
     storeless = []
     for name, key in keys.items():
         if not key or scene_rules.rules.job_types[key].result in job_types.ESCORTS or not scan.scene_units:
@@ -67,13 +75,15 @@ def _factory_problems(
         domain, first = planning_domain(key, scene_rules.rules.job_types), by_job[name][0].name
         takers = {each for each, kind in kinds.items() if kind.jobs is None or key in kind.jobs}
         teams = {
-            _team_key(scene_unit.obj) for scene_unit in scan.scene_units if scene_unit.unit_type in takers
+            _team_key(scene_unit.obj)
+            for scene_unit in scan.units_and_models
+            if scene_unit.unit_type in takers
         }
         if not teams and not _is_prerequisite(key, set(filter(None, keys.values())), scene_rules):
             yield Problem(
                 first, f"gives {name}, which no unit takes", "Tick that job under a unit type's Work"
             )
-        if teams and not teams & storing and _needs_store(domain.kinds):
+        if teams and not (teams & storing or can_place_a_store) and _needs_store(domain.kinds):
             storeless.append(name)
         for other in set(domain.elsewhere.values()).difference(keys.values()):
             label = scene_rules.label("job_types", other)
@@ -120,6 +130,5 @@ def _unit_problems(scan: SceneScan, scene_rules: SceneRules) -> Iterator[Problem
         if (curve := scene_unit.obj.rts.route) and not routes[curve]:
             fault = f"has the route {curve.name}, which is not in this scene or draws no line"
             yield Problem(scene_unit.obj.name, fault, "Choose a curve with at least two points")
-    playing = {_team_key(scene_unit.obj) for scene_unit in scan.scene_units}
-    for team in sorted(team for team in scene_rules.stock() if name_key(team) not in playing):
+    for team in sorted(team for team in scene_rules.stock() if name_key(team) not in playing_teams(scan)):
         yield Problem("", f"Team {team} has a starting stock, but no units", "Give the stock to another team")

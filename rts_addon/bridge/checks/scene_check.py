@@ -8,8 +8,8 @@ from ...core.base.problem import Problem
 from ..armies.level_of_detail import detail_problems
 from ..scatter.node_users import NodeUsers
 from ..scene.army_spawner import army_problems
+from ..scene.order_check import faults
 from ..scene.scene_scan import SceneScan
-from ..scene.stored_orders import faults
 from ..takes.takes import FILE_FORMAT, current_take
 from .appearance_check import army_appearance_problems
 from .reach_check import reach_problems
@@ -33,7 +33,7 @@ def is_linked(scene: Scene) -> bool:
 
 def find_problems(scan: SceneScan) -> dict[str, list[Problem]]:
     """Return the scene's problems by heading. Where one object is at fault, its name is the subject."""
-    by_type = {scene_unit.unit_type: scene_unit for scene_unit in reversed(scan.scene_units)}
+    by_type = {scene_unit.unit_type: scene_unit for scene_unit in reversed(scan.units_and_models)}
     return {
         LEVEL: list(_level_problems(scan)),
         "Armies": [*army_problems(scan), *detail_problems(scan), *army_appearance_problems(scan)],

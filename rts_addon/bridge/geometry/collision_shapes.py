@@ -63,6 +63,12 @@ def site_outlines(shape: Obstacle) -> Polygons | None:
     return part.outlines if part and part.position == shape.position and not part.clearance else None
 
 
+def as_outlines(shape: Obstacle) -> Obstacle:
+    """A shape that `site` has made, as outlines. A disc becomes a polygon."""
+    ring = np.round((shape.radius or 0) * _DIRECTIONS[::2], 5).tolist()
+    return Obstacle(shape.position, outlines=site_outlines(shape) or (tuple((p.real, p.imag) for p in ring),))
+
+
 def obstacle(
     origin: Sequence[float], triangles: Floats, build: UnitBuild, land: Ground | None
 ) -> Obstacle | None:

@@ -6,7 +6,7 @@ exactly, by `collision_shapes`. Many instances of one model are approximated, by
 
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from typing import Any
 
@@ -31,7 +31,7 @@ from ..scatter.scatter_index import ScatterIndex
 from ..storage import imported_values
 from ..storage.click_layers import click_layer
 from . import collision_shapes, instance_footprints
-from .collision_shapes import POOR_FIT, UnitBuild
+from .collision_shapes import UnitBuild
 from .landscape import LandscapePiece
 
 MAX_EXACT_ENTITIES = 16  # up to this many scattered entities are each measured exactly
@@ -39,9 +39,11 @@ MAX_EXACT_DUPLICATES = 100  # and up to this many duplicates of one obstacle
 
 Placed = tuple[Surface, Floats]  # a mesh and its world matrices [n, 4, 4]
 Shapes = dict[Any, Obstacle | None]  # by object or scattered entity
+BuildingShape = tuple[Obstacle, tuple[float, float]]  # its footprint, and the heights of its base and top
 _Measure = Callable[[list[Any]], Iterable[Obstacle | None]]
 # A cache of shapes by session_uid for each way of measuring.
 _object_caches: dict[str, Cache[int, Obstacle | None]] = file_cache({})
+_buildings: Cache[int, BuildingShape] = file_cache(Cache())
 
 
 class StaticGeometry:
@@ -117,16 +119,20 @@ class StaticGeometry:
 
     def buildings(
         self, objects: list[Object], hidden: dict[Object, list[Part]], unit_height: float
-    ) -> dict[Any, Any]:
-        """The footprint of each building. `hidden` has the parts of the models that are out of sight."""
+    ) -> dict[Object, BuildingShape]:
+        """The shape of each building. `hidden` has the parts of the models that are out of sight."""
 
-        def measure(some: list[Any]) -> Iterable[Obstacle]:
-            return (_site(obj, self.triangles(obj), unit_height, 0) for obj in some)
+        def measure(obj: Object) -> BuildingShape:
+            triangles = self.triangles_of_parts(hidden[obj]) if obj in hidden else self.triangles(obj)
+            return _building(obj, triangles, unit_height)
 
-        shown = [obj for obj in objects if obj not in hidden]
-        return self._object_shapes("buildings", shown, measure, unit_height) | {
-            obj: _site(obj, self.triangles_of_parts(parts), unit_height, 0) for obj, parts in hidden.items()
-        }
+        def stamp(obj: Object) -> object:
+            parts = [part.obj for part in hidden.get(obj, ())]
+            return self._stamp(obj), changes.stamp(parts), unit_height
+
+        found = {obj: _buildings.get(obj.session_uid, stamp(obj), partial(measure, obj)) for obj in objects}
+        _buildings.keep_only(obj.session_uid for obj in objects)
+        return found
 
     def triangles_of_parts(self, parts: list[Part]) -> Floats:
         """The world-space triangles [T, 3, 3] of these parts, whether or not the viewport shows them."""
@@ -266,12 +272,26 @@ def _entity_shapes(
     }
 
 
-def _site(obj: Object, triangles: Floats, unit_height: float, slack: float = POOR_FIT) -> Obstacle:
+def _site(obj: Object, triangles: Floats, unit_height: float) -> Obstacle:
     if (known := _imported_shape(obj, triangles)) and known.radius:
         return known
     if not len(triangles):
         return collision_shapes.without_faces(obj)
-    return collision_shapes.site(obj.matrix_world.translation[:], triangles, unit_height, slack)
+    return collision_shapes.site(obj.matrix_world.translation[:], triangles, unit_height)
+
+
+def _building(obj: Object, triangles: Floats, unit_height: float) -> BuildingShape:
+    triangles, origin = triangles[np.isfinite(triangles).all(axis=(1, 2))], obj.matrix_world.translation[:]
+    if not len(triangles):
+        return collision_shapes.as_outlines(collision_shapes.without_faces(obj)), (
+            origin[2],
+            origin[2] + unit_height,
+        )
+    low, high = float(triangles[..., 2].min()), float(triangles[..., 2].max())
+    shape = _imported_shape(obj, triangles)
+    if not shape or shape.radius or shape.parts or shape.clearance:  # which no building has
+        shape = collision_shapes.as_outlines(collision_shapes.site(origin, triangles, unit_height, slack=-1))
+    return shape, (round(collision_shapes.base_height(origin[2], low, high), 4), high)
 
 
 def _footprint(obj: Object, triangles: Floats, build: UnitBuild, land: Ground | None) -> Obstacle | None:

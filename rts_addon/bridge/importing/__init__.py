@@ -9,20 +9,20 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...core.base.problem import Problem
 from ...core.editing.level_patch import RecordKey
-from ...core.scenario.order_kind import RuleField
-from ...core.scenario.orders import Edit, units_of, with_fields
+from ...core.scenario.orders import Edit, units_of
 from ...core.scenario.scenario import Scenario
-from ..blender.hierarchy import UNIT_ROLES, role_of
+from ..blender.hierarchy import TARGET_ROLES, role_of
 from ..blender.members import Members, split_id
 from ..keyed.start import at_start
 from ..scene.scenario_builder import ScenarioBuilder
 from ..scene.scene_scan import SceneScan
-from ..storage.rule_names import key_of
 from ..takes import take_edits, takes
+from ..takes.order_storage import ReferenceField
 from ..takes.take_edits import PackedStep
 from . import losses
-from .edits import EditImporter, split_armies, with_later_scenery
+from .edits import EditImporter
 from .level_importer import LevelImporter
+from .scene_names import SceneNames
 
 _KINDS = ("scenes", "collections", "objects", "meshes", "materials", "actions", "node_groups", "curves")
 _LIGHTING = ("worlds", "lights", "cameras")
@@ -33,15 +33,14 @@ def import_scene(scenario: Scenario, name: str) -> tuple[Any, list[str]]:
     before = _blocks()
     try:
         scene: Any = bpy.data.scenes.new(name)
-        level = LevelImporter(scene, with_later_scenery(scenario), split_armies(scenario))
-        scan, names = SceneScan.now(scene, scene.view_layers[0]), level.names()
-        edits = _edits_of(scenario, scan, names, level.type_names())
-        _add_take(scene, scenario, name, level.objects, level.members, edits)
+        level = LevelImporter(scene, scenario)
+        scan, names = SceneScan.now(scene, scene.view_layers[0]), level.names
+        _add_take(scene, scenario, name, *level.by_scene_name(), _edits_of(scenario, scan, names), names)
         found = ScenarioBuilder(scan, takes.current_take(scene)).scenario
     except BaseException:
         bpy.data.batch_remove(_blocks() - before)
         raise
-    notes = [*losses.of_orders(scenario, found), *losses.of_level(scenario, found, names, level.type_names())]
+    notes = [*losses.of_orders(scenario, found), *losses.of_level(scenario, found, names)]
     return scene, _noted(scene, notes)
 
 
@@ -66,7 +65,7 @@ def _import_take(scenario: Scenario, name: str, scene: Scene, view_layer: ViewLa
     }
     if missing := _named(scenario) - objects.keys():
         raise Problem(losses.some(sorted(missing)), "not in this scene", "Import it as a new scene")
-    _add_take(scene, scenario, name, objects, members, _edits_of(scenario, scan, {}, {}))
+    _add_take(scene, scenario, name, objects, members, _edits_of(scenario, scan, SceneNames()), SceneNames())
     found = ScenarioBuilder(scan, takes.current_take(scene)).scenario
     return _noted(scene, list(losses.of_orders(replace(scenario, orders=(*keyed, *scenario.orders)), found)))
 
@@ -79,10 +78,18 @@ def home_of(scenario: Scenario, current: Any) -> Any:
 
 
 def _named(scenario: Scenario) -> set[str]:
-    """The units and Job Factories that its orders name."""
+    """The units, buildings, spawn points and Job Factories of the level that its orders name."""
     commands = [order for order in scenario.orders if not isinstance(order, Edit)]
-    names = {name for order in commands for name in (*units_of(order), *order.KIND.entities(order))}
-    return names & {*(unit.id for unit in scenario.units), *(factory.id for factory in scenario.factories)}
+    fields = ((order, field) for order in commands for field in order.KIND.fields.values())
+    names = {getattr(order, field.name) for order, field in fields if isinstance(field, ReferenceField)}
+    names.update(*map(units_of, commands))
+    entities: tuple[Any, ...] = (
+        *scenario.units,
+        *scenario.factories,
+        *scenario.buildings,
+        *scenario.spawn_points,
+    )
+    return names & {entity.id for entity in entities}
 
 
 def _may_have(scene: Scene, names: set[str]) -> bool:
@@ -92,17 +99,15 @@ def _may_have(scene: Scene, names: set[str]) -> bool:
 
 
 def _entities_of(scene: Scene) -> dict[str, Any]:
-    return {obj.name_full: obj for obj in scene.objects if role_of(obj) in (*UNIT_ROLES, "FACTORY")}
+    return {obj.name_full: obj for obj in scene.objects if role_of(obj) in (*TARGET_ROLES, "SPAWN_POINT")}
 
 
-def _edits_of(
-    scenario: Scenario, scan: SceneScan, names: dict[str, str], type_names: dict[str | None, list[str]]
-) -> dict[int, PackedStep]:
+def _edits_of(scenario: Scenario, scan: SceneScan, names: SceneNames) -> dict[int, PackedStep]:
     """Return the scenario's edits, packed for a new take, by the indices of their orders."""
     if not any(isinstance(order, Edit) for order in scenario.orders):
         return {}
     builder, rows = ScenarioBuilder(scan), list[RecordKey]()
-    edits = EditImporter(scenario, builder, names, type_names)
+    edits = EditImporter(scenario, builder, names)
     return {
         index: take_edits.pack(edits.steps[index], edits.baselines, rows, builder.names.source_of)
         for index in sorted(edits.steps)
@@ -117,6 +122,7 @@ def _add_take(
     objects: dict[str, Object],
     members: Members,
     edits: dict[int, PackedStep],
+    names: SceneNames,
 ) -> None:
     take = takes.new_take(scene, name)
     take.duration = scenario.duration
@@ -124,9 +130,7 @@ def _add_take(
         if index in edits:
             take_edits.append(take, edits[index])
         elif not isinstance(order, Edit):
-            rules = {field.name: getattr(order, field.name) for field in order.KIND.fields_of(RuleField)}
-            keys = {name: key_of(rule) for name, rule in rules.items() if rule}
-            takes.write_order(take, with_fields(order, keys), objects, members)
+            takes.write_order(take, names.command(order), objects, members)
 
 
 def _noted(scene: Scene, notes: list[str]) -> list[str]:

@@ -1,7 +1,6 @@
 """Turns a scenario's `edit` orders into the patches that a take stores (`bridge/takes/take_edits.py`)."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -18,8 +17,6 @@ from ...core.editing.level_patch import (
     RecordKey,
     fields_of,
     level_of,
-    map_references,
-    record_of,
 )
 from ...core.scenario.entities import UnitType
 from ...core.scenario.orders import Edit, LevelEdit
@@ -27,25 +24,28 @@ from ...core.scenario.rule_registry import Rules
 from ...core.scenario.scenario import Scenario
 from ..blender.members import split_id
 from ..scene.scenario_builder import ScenarioBuilder
-from ..storage.rule_names import NOUNS, key_of
 from ..takes.take_edits import PLACEMENTS
+from .buildings import as_authored
+from .scene_names import SceneNames
 from .unit_types import PER_UNIT_KEYS
 
-_SCENERY = ("obstacles", "factories", "stores")
+_SCENERY = ("obstacles", "factories", "stores", "buildings")
 
 
-def with_later_scenery(scenario: Scenario) -> Scenario:
-    """Return the scenario without orders, and with the scenery that its edits add later."""
-    level, jobs = level_of(scenario), Rules().extend(scenario).job_types
+def with_later_entities(scenario: Scenario) -> Scenario:
+    """Return the scenario without orders, and with the entities that its edits add later."""
+    level, rules = level_of(scenario), Rules().extend(scenario)
     taken = {name for section in ENTITIES for name in level[section]}
-    added: dict[str, Any] = {section: getattr(scenario, section) for section in _SCENERY}
+    added: dict[str, Any] = {section: getattr(scenario, section) for section in ENTITIES}
+    tables: dict[str, Any] = {table: level[table] for table in ("job_types", "unit_types", "building_types")}
     for _, changes in _edits(scenario):
-        for name in changes.job_types.keys() - jobs:
-            level["job_types"].setdefault(name, changes.job_types[name])
-        for section in _SCENERY:
+        for table, records in tables.items():
+            for name in getattr(changes, table).keys() - getattr(rules, table):
+                records.setdefault(name, getattr(changes, table)[name])
+        for section in ENTITIES:
             added[section] += tuple(each for each in getattr(changes, section) if each.id not in taken)
             taken.update(each.id for each in getattr(changes, section))
-    return replace(scenario, orders=(), job_types=level["job_types"], **added)
+    return replace(scenario, orders=(), **tables | added)
 
 
 def split_armies(scenario: Scenario) -> set[str]:
@@ -65,24 +65,15 @@ def split_armies(scenario: Scenario) -> set[str]:
 
 
 class EditImporter:
-    """Replays a scenario's edits under the scene's names, and keeps a patch for each.
+    """Replays a scenario's edits under the scene's names, and keeps a patch for each."""
 
-    `names` says what the scenario's ids have become, and `type_names` its unit types. Both are empty if the
-    scene was not made from the scenario.
-    """
-
-    def __init__(
-        self,
-        scenario: Scenario,
-        builder: ScenarioBuilder,
-        names: Mapping[str, str],
-        type_names: Mapping[str | None, list[str]],
-    ) -> None:
-        self._builder, self._names, self._type_names = builder, names, type_names
+    def __init__(self, scenario: Scenario, builder: ScenarioBuilder, names: SceneNames) -> None:
+        self._builder, self._names = builder, names
         self._scene, self._start = builder.history.scene, level_of(scenario)
         # A unit has no stats of its own in a scene. They went into a unit type that was made for it.
         self._folded: dict[str | None, Fields] = {}
-        for unit in scenario.units if names else ():
+        self._first = {unit.id: unit for unit in with_later_entities(scenario).units}
+        for unit in self._first.values() if names.ids else ():
             own = {key: getattr(unit, key) for key in PER_UNIT_KEYS if getattr(unit, key) is not None}
             self._folded.setdefault(self._scene["units"][self._id(unit.id, "units")].type, own)
         levels, level = {}, self._start
@@ -121,14 +112,9 @@ class EditImporter:
 
     def _id(self, name: str, section: str) -> str:
         """Return the scene's name for an id. An army's members go by its tagged unit."""
-        name = self._names.get(name, name)
+        name = self._names.rename(section, name)
         owner = split_id(name)[0]
         return owner if section == "units" and owner in self._builder.members else name
-
-    def _rename(self, section: str, name: str) -> str:
-        if section == "unit_types":
-            return self._type_names.get(name, [name])[0]
-        return key_of(name) if section in NOUNS else self._id(name, section) if section in ENTITIES else name
 
     def _translated(self, level: Level) -> Level:
         """The edited records of a level, as the scene would have them."""
@@ -136,13 +122,16 @@ class EditImporter:
         for section, name in sorted(self._edited):
             if (record := level[section].get(name)) is None:
                 continue
-            key = section, self._rename(section, name)
-            record = record_of(key, map_references(section, fields_of(section, record), self._rename))
+            if section == "buildings":
+                record = as_authored(
+                    record, Rules(building_types=Rules().building_types | level["building_types"])
+                )
+            key, record = (section, self._id(name, section)), self._names.record(section, name, record)
             if section == "unit_types":
-                for derived in self._type_names.get(name, [name]):
+                for derived in self._names.unit_types.get(name, [name]):
                     found[section][derived] = replace(record, **self._folded.get(derived, {}))
             elif section == "units":
-                found[section].setdefault(key[1], self._unit(level, name, record))
+                found[section].setdefault(key[1], self._unit(level, name, replace(record, id=key[1])))
             else:
                 found[section][key[1]] = record
             if section in _SCENERY and key[1] in self._scene[PLACEMENTS]:
@@ -151,10 +140,10 @@ class EditImporter:
 
     def _unit(self, level: Level, name: str, unit: Any) -> Any:
         """Translate an edited unit. It keeps its place, and its made type unless it is given another."""
-        first, given = self._start["units"][name], level["units"][name]
+        first, given = self._first[name], level["units"][name]
         unit = replace(unit, position=first.position, heading=first.heading, scale=first.scale)
         in_scene = self._scene["units"].get(unit.id)
-        if not (self._names and in_scene and given.type == first.type):
+        if not (self._names.ids and in_scene and given.type == first.type):
             return unit
         kind = level["unit_types"].get(given.type, UnitType())
         unfolded = (key for key in self._folded.get(in_scene.type, ()) if getattr(unit, key) is None)
@@ -165,10 +154,14 @@ class EditImporter:
         there = next(
             self._scene[section][entity.id] for section in _SCENERY if entity.id in self._scene[section]
         )
-        turn = Matrix.Rotation(getattr(entity, "angle", 0) - getattr(there, "angle", 0), 4, "Z")
+        turn = Matrix.Rotation(_angle(entity) - _angle(there), 4, "Z")
         to, back = (Matrix.Translation(Vector((*each.position[:2], 0))) for each in (entity, there))
         matrix = Matrix(self._scene[PLACEMENTS][entity.id]["matrix"])
         return matrix if (to, turn) == (back, Matrix()) else to @ turn @ back.inverted() @ matrix
+
+
+def _angle(entity: Any) -> float:
+    return float(getattr(entity, "angle", getattr(entity, "heading", 0)))
 
 
 def _edits(scenario: Scenario) -> list[tuple[int, LevelEdit]]:

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from ...core.base.teams import team_colour
 from ...core.navigation.geometry.level import Footprint, Obstacle
 from ...core.navigation.ground.ground import ground_for
 from ...core.navigation.layers.obstacle_layers import footprints_of
+from ...core.scenario.buildings import DEFAULT_SIZE, BuildingType
 from ...core.scenario.entities import Factory, FactoryType, Store, Unit
 from ...core.scenario.rule_registry import Rules
 from ...core.scenario.rules import job_types
@@ -31,9 +33,14 @@ from ..rig.size import RADIUS_PER_HEIGHT, ModelSize
 from ..storage import imported_values, to_properties
 from ..storage.rule_names import key_of
 from ..storage.scene_rules import SceneRules
+from ..takes.id_references import reference_to
 from ..takes.takes import FILE_FORMAT
+from ..takes.trigger_writer import TriggerWriter
 from . import placeholders
 from .armies import tagged_units
+from .buildings import BuildingImporter
+from .edits import split_armies, with_later_entities
+from .scene_names import SceneNames, spawned_without_a_name, types_to_come
 from .terrain import STONE, landscape_mesh
 from .unit_types import UnitVariant, frame_rate, is_elder, make_unit_type
 
@@ -49,10 +56,12 @@ _LARGEST_INTEGER = 2**31 - 1
 class LevelImporter:
     """Builds a scenario's level in an empty scene: settings, rules and a tagged placeholder per entity."""
 
-    def __init__(self, scene: Scene, scenario: Scenario, split: set[str]) -> None:
-        """The members of the `split` armies get an object each."""
+    def __init__(self, scene: Scene, given: Scenario) -> None:
+        """What the scenario's edits add later is built too."""
+        scenario, split, to_come = with_later_entities(given), split_armies(given), types_to_come(given)
         self._scene, self._scenario = scene, scenario
         self._rules = Rules().extend(scenario)
+        self._named_after_types = spawned_without_a_name(given)
         units = Units(scenario.units, self._rules.unit_types)
         self._land = ground_for(scenario.terrain, scenario.navigation, units.radius, units.height)
         self._meshes = placeholders.PlaceholderMeshes()
@@ -61,12 +70,13 @@ class LevelImporter:
         self._made = 0
         self.objects: dict[str, Any] = {}  # by id
         self.members: dict[str, tuple[str, ...]] = {}  # by an army's id
-        entities: list[Any] = [*scenario.units, *scenario.factories, *scenario.stores, *scenario.obstacles]
+        entities: list[Any] = [*scenario.units, *scenario.level().sites()]
         tagged = list(tagged_units(_as_started(scenario), {entity.id for entity in entities} | split))
         self._elders = {unit.id for unit, _ in tagged if is_elder(unit, self._rules)}
         plain = (replace(unit, offers=None) if unit.id in self._elders else unit for unit, _ in tagged)
         variants = [UnitVariant.of(unit, self._rules) for unit in plain]
-        self._height = float(np.median([variant.height for variant in variants] or [HEIGHT]))
+        models = self._choose_models(variants, to_come["unit_types"])
+        self._height = float(np.median([variant.height for variant in (*variants, *models)] or [HEIGHT]))
         scene.render.fps = frame_rate(list(scenario.unit_types.values()))
         scene.frame_end = scene.frame_start + min(round(scenario.duration * scene.render.fps), 10**6)
         self._store_settings()
@@ -81,24 +91,75 @@ class LevelImporter:
             self._add_site("STORE", store, _HUT, team_colour(store.team)).rts.team = store.team
         for obstacle in scenario.obstacles:
             self._add_obstacle(obstacle)
+        self._buildings = BuildingImporter(self._add, self._keep, self._meshes, self._height)
+        for building in scenario.buildings:
+            self._buildings.add_building(building, self._rules)
+        for point in scenario.spawn_points:
+            self._buildings.add_spawn_point(point)
+        self._add_models(models, to_come["building_types"])
         self._add_landscape()
         self._add_routes([unit for unit, _ in tagged if unit.route])
+        self.names = self._scene_names()
         self._store_research()
+        self._store_references()
         self._add_lighting()
 
-    def names(self) -> dict[str, str]:
-        """Return the scene's name for each of the scenario's ids."""
-        names = {key: obj.name_full for key, obj in self.objects.items()}
-        for owner, members in self.members.items():
-            names |= zip(members, member_ids(names[owner], range(len(members))), strict=True)
-        return names
+    def by_scene_name(self) -> tuple[dict[str, Any], dict[str, tuple[str, ...]]]:
+        """Return the objects and the armies' members, by the ids that they have in the scene."""
+        ids = self.names.ids
+        objects = {obj.name_full: obj for obj in self._buildings.types.values()}
+        objects |= {ids[key]: obj for key, obj in self.objects.items()}
+        return objects, {ids[owner]: tuple(map(ids.__getitem__, own)) for owner, own in self.members.items()}
 
-    def type_names(self) -> dict[str | None, list[str]]:
-        """Return the names of the unit types that were made for each of the scenario's."""
-        names = defaultdict(list)
-        for variant, authored in self._unit_types.items():
-            names[variant.name].append(authored.name)
-        return dict(names)
+    def _scene_names(self) -> SceneNames:
+        ids = {key: obj.name_full for key, obj in self.objects.items()}
+        for owner, members in self.members.items():
+            ids |= zip(members, member_ids(ids[owner], range(len(members))), strict=True)
+        unit_types = defaultdict(list)
+        for variant in sorted(self._unit_types, key=lambda variant: variant not in self._plain):
+            unit_types[variant.name].append(self._unit_types[variant].name)
+        building_types = {name: obj.name_full for name, obj in self._buildings.types.items()}
+        return SceneNames(ids, dict(unit_types), building_types, self._named_after_types)
+
+    def _choose_models(self, variants: list[UnitVariant], to_come: Iterable[str]) -> list[UnitVariant]:
+        """Find the variant that is trained or spawned of each type, and return those that no unit has."""
+        had, untyped = (
+            dict.fromkeys(variants),
+            (each for each in self._scenario.spawn_points if not each.type),
+        )
+        used = {variant.name for variant in had}
+        wanted: list[str | None] = [
+            *to_come,
+            *(name for name in self._scenario.unit_types if name not in used),
+        ]
+        self._plain: list[UnitVariant] = []
+        for name in dict.fromkeys(wanted + [None] * any(each.waves for each in untyped)):
+            plain = UnitVariant.plain(name, self._rules)
+            alike = (each for each in had if replace(each, scale=plain.scale) == plain)
+            self._plain.append(plain if plain in had else next(alike, plain))
+        return [variant for variant in self._plain if variant not in had]
+
+    def _add_models(self, variants: list[UnitVariant], building_types: dict[str, BuildingType]) -> None:
+        """Line up the models of what comes into play later, beside the level."""
+        x, y = self._land.low.real, self._land.low.imag - 2 * self._height
+        for variant in variants:
+            width = 2 * variant.kind(self._rules).radius + self._height
+            unit = Unit(f"{variant.name or 'Unit'} Model", (x + width / 2, y), variant.name)
+            self._add_unit(unit, variant, is_model=True)
+            x += width
+        for name, kind in building_types.items():
+            reach = float(np.abs(np.concatenate(kind.outlines or [[kind.size or DEFAULT_SIZE]])).max())
+            self._buildings.add_type(name, kind, (x + reach, y - reach))
+            x += 2 * reach
+
+    def _store_references(self) -> None:
+        """Store the triggers, and the parts of the buildings' tags that name other things."""
+        objects, members = self.by_scene_name()
+        writer = TriggerWriter(self._scene, objects, members, self._buildings.area)
+        for name, trigger in self._scenario.triggers.items():
+            if all(hasattr(condition, "KIND") for condition in trigger.when):
+                writer.add(name, self.names.record("triggers", name, trigger))
+        self._buildings.fill_tags(self._scene, self.names, lambda name: reference_to(name, objects, members))
 
     def _store_settings(self) -> None:
         scenario, settings = self._scenario, self._scene.rts
@@ -114,12 +175,15 @@ class LevelImporter:
             for resource, amount in stock.items():
                 entry = settings.stock.add()
                 entry.team, entry.name, entry.amount = team, resource, amount
+        for teams in scenario.alliances:
+            to_properties.store_names(settings.alliances.add().teams, teams)
+        to_properties.store_names(settings.neutral, scenario.neutral)
         for kind in ("job_types", "abilities", "formations"):
             for key, record in getattr(scenario, kind).items():
                 to_properties.store_rule(self._scene, kind, _rule_name(key, record), record)
 
     def _store_research(self) -> None:
-        names, topics = self.type_names(), {}
+        names, topics = self.names.unit_types, {}
         for key, topic in self._scenario.research.items():
             upgrades = tuple(
                 replace(
@@ -127,16 +191,24 @@ class LevelImporter:
                 )
                 for each in topic.upgrades
             )
-            topics[key] = replace(topic, label=_rule_name(key, topic), upgrades=upgrades)
+            topics[key] = replace(
+                topic,
+                label=_rule_name(key, topic),
+                upgrades=upgrades,
+                unlocks_units=tuple(self.names.rename("unit_types", name) for name in topic.unlocks_units),
+                unlocks_buildings=tuple(
+                    self.names.rename("building_types", name) for name in topic.unlocks_buildings
+                ),
+            )
         to_properties.store_research(self._scene, topics, self._scene_rules)
 
-    def _add_unit(self, unit: Unit, variant: UnitVariant) -> None:
+    def _add_unit(self, unit: Unit, variant: UnitVariant, is_model: bool = False) -> None:
         kind = variant.kind(self._rules)
         mesh = self._meshes.of(
             unit.team, placeholders.pawn(kind.radius, variant.height), team_colour(unit.team)
         )
-        obj = self._add("Units", unit.id, mesh, unit.position, unit.heading)
-        self._keep(obj, unit.id, imported_values.StartPose(unit.position, unit.heading))
+        obj = self._add("Models" if is_model else "Units", unit.id, mesh, unit.position, unit.heading)
+        self._keep(obj, None if is_model else unit.id, imported_values.StartPose(unit.position, unit.heading))
         if variant not in self._unit_types:
             name = (unit.type or "Unit").removesuffix(f" ({unit.id})")  # as a Caravan's is exported
             fitting = max(kind.radius, RADIUS_PER_HEIGHT * variant.height)
@@ -147,6 +219,8 @@ class LevelImporter:
         tag.role, tag.navigation_range = "CARAVAN" if kind.caravan_range else "UNIT", kind.caravan_range or 0
         tag.unit_type, tag.team, tag.is_elder = self._unit_types[variant], unit.team, unit.id in self._elders
         tag.stance, tag.health_share = (unit.stance or "type").upper(), unit.health_share or 1
+        if is_model:
+            tag.role, tag.is_model = "UNIT", True
 
     def _add_army(self, unit: Unit, members: list[Unit]) -> None:
         obj = self.objects[unit.id]

@@ -8,12 +8,15 @@ from typing import Any
 
 from ...core.base.known_names import label_of
 from ...core.base.schema import encode
+from ...core.scenario.buildings import DEFAULT_SIZE
 from ...core.scenario.entities import Unit
 from ...core.scenario.rule_registry import Rules
 from ...core.scenario.rules import job_types
 from ...core.scenario.rules.stats import UNIT_STATS
 from ...core.scenario.scenario import Scenario
 from ..storage.rule_names import key_of
+from .buildings import as_authored
+from .scene_names import SceneNames, types_to_come
 from .unit_types import UnitVariant
 
 NAMES_LISTED = 3
@@ -36,19 +39,16 @@ def of_orders(given: Scenario, found: Scenario) -> Iterator[str]:
         yield f"A take outlasts its last order, so it lasts {found.duration:g} s and not {given.duration:g} s"
 
 
-def of_level(
-    given: Scenario, found: Scenario, names: Mapping[str, str], type_names: Mapping[str | None, list[str]]
-) -> Iterator[str]:
-    """Yield a note for each difference. `names` and `type_names` map ids and unit types to the scene's."""
-    if renamed := [f"{old} is {new}" for old, new in names.items() if old != new]:
+def of_level(given: Scenario, found: Scenario, names: SceneNames) -> Iterator[str]:
+    """Yield a note for each difference."""
+    pairs = (*names.ids.items(), *names.building_types.items())
+    if renamed := [f"{old} is {new}" for old, new in pairs if old != new]:
         yield f"Blender has other names for some ids, which were taken or too long: {some(renamed)}"
-    if split := [old or "Unit" for old, new in type_names.items() if len(new) > 1]:
+    if split := [old or "Unit" for old, new in names.unit_types.items() if len(new) > 1]:
         yield f"Units with figures of their own got unit types of their own: {some(split)}"
-    if unused := [name for name in given.unit_types if name not in type_names]:
-        yield f"Unit types that no unit has were left out: {some(unused)}"
     if given.jitter:
         yield "The units stand where the jitter put them, and another seed will not move them"
-    ours, theirs = _plain(given, names), _plain(found, {})
+    ours, theirs = _plain(given, names), _plain(found, SceneNames())
     owners = defaultdict(list)
     for (noun, name), record in ours.items():
         for key in dict.fromkeys(_differences(record, theirs.get((noun, name)), "")):
@@ -58,12 +58,13 @@ def of_level(
         yield f"Not carried over exactly: {what} {some(whose)}"
 
 
-def _plain(scenario: Scenario, names: Mapping[str, str]) -> dict[tuple[str, str], Any]:
+def _plain(scenario: Scenario, renamed: SceneNames) -> dict[tuple[str, str], Any]:
     """Return every record as JSON values with the defaults filled in, by noun and name."""
     rules, kinds = Rules().extend(scenario), dict[UnitVariant, Any]()
+    names = renamed.ids
     found: dict[tuple[str, str], Any] = {
         ("the", key): encode(getattr(scenario, key))
-        for key in ("seed", "movement", "navigation", "perception")
+        for key in ("seed", "movement", "navigation", "perception", "alliances", "neutral")
     }
     found["the", "stock"] = {team: stock for team, stock in scenario.stock.items() if stock}
     for unit in scenario.units:
@@ -80,8 +81,39 @@ def _plain(scenario: Scenario, names: Mapping[str, str]) -> dict[tuple[str, str]
             found[noun, key_of(key)] = encode(rule) | {"label": label_of(key, rule)}
     for key, topic in scenario.research.items():
         upgrades = tuple(replace(each, unit_types=("",) * bool(each.unit_types)) for each in topic.upgrades)
-        found["topic", key_of(key)] = encode(replace(topic, label=label_of(key, topic), upgrades=upgrades))
-    return found
+        topic = replace(renamed.record("research", key, topic), label=label_of(key, topic), upgrades=upgrades)
+        found["topic", key_of(key)] = encode(topic)
+    return found | dict(_plain_skirmish(scenario, rules, renamed))
+
+
+def _plain_skirmish(
+    scenario: Scenario, rules: Rules, names: SceneNames
+) -> Iterator[tuple[tuple[str, str], Any]]:
+    """Yield the same for all that has to do with buildings, spawning and triggers."""
+    for name in types_to_come(scenario)["unit_types"].keys() | scenario.unit_types.keys() - {
+        u.type for u in scenario.units
+    }:
+        yield (
+            ("unit type", names.rename("unit_types", name)),
+            _plain_type(UnitVariant.plain(name, rules), rules),
+        )
+    kinds = {
+        name: replace(kind, size=None if kind.outlines else kind.size or DEFAULT_SIZE)
+        for name, kind in scenario.building_types.items()
+    }
+    untyped = names.unit_types.get(None, [None])[0]
+    sections: dict[tuple[str, str], Mapping[str, Any]] = {
+        ("building", "buildings"): {each.id: as_authored(each, rules) for each in scenario.buildings},
+        ("building type", "building_types"): kinds,
+        ("spawn point", "spawn_points"): {each.id: each for each in scenario.spawn_points},
+        ("trigger", "triggers"): scenario.triggers,
+    }
+    for (noun, section), records in sections.items():
+        for name, record in records.items():
+            plain = encode(names.record(section, name, record))
+            if section == "spawn_points" and record.waves:
+                plain.setdefault("type", untyped)
+            yield (noun, names.rename(section, name)), plain
 
 
 def _plain_unit(unit: Unit) -> dict[str, Any]:
@@ -91,7 +123,7 @@ def _plain_unit(unit: Unit) -> dict[str, Any]:
 
 def _plain_type(variant: UnitVariant, rules: Rules) -> dict[str, Any]:
     kind = variant.kind(rules)
-    plain, states = encode(kind), kind.all_states()
+    plain, states = encode(replace(kind, scale=1)), kind.all_states()  # a scene's scale is its model's height
     for name, clip in plain["clips"].items():
         for choice in (clip, *clip["variants"]):
             choice.pop("action", None)  # a stand-in has actions of its own

@@ -39,6 +39,11 @@ class UnitVariant:
         own = (getattr(kind if getattr(unit, key) is None else unit, key) for key in PER_UNIT_KEYS)
         return cls(unit.type, tuple(own), unit.scale)
 
+    @classmethod
+    def plain(cls, name: str | None, rules: Rules) -> "UnitVariant":
+        """Return the variant of the units that are trained or spawned."""
+        return cls.of(Unit("", (0, 0), name, scale=_type_named(name, rules).scale), rules)
+
     def kind(self, rules: Rules) -> UnitType:
         kind = replace(_type_named(self.name, rules), **dict(zip(PER_UNIT_KEYS, self.values, strict=True)))
         usual = max(VISION_IN_RADII * kind.radius, VISION_IN_RANGES * kind.range)

@@ -19,6 +19,7 @@ from ..rig.size import RADIUS_PER_HEIGHT
 from ..scene.army_spawner import MemberTable
 from ..scene.scenario_builder import ScenarioBuilder
 from ..scene.scene_scan import SceneScan
+from ..takes.id_references import SceneIds
 from .edit_watcher import EditWatcher
 from .object_index import ObjectIndex
 from .staged_scene import StagedScene
@@ -106,6 +107,11 @@ class Preview(ABC):
     @property
     def member_table(self) -> MemberTable:
         return self.staged.roster.table
+
+    @property
+    def stored_ids(self) -> SceneIds:
+        """Resolves the references that orders store to ids of this play."""
+        return self._builder.stored_ids
 
     @property
     def members(self) -> Members:

@@ -8,16 +8,17 @@ needs no entry. The mypy plugin in `scripts/mypy_bpy` attaches them to `Object.r
 
 from .base import PropertyList
 from .entries import CostProperties, EffectProperties, NameProperties, StockProperties
+from .references import BuildingTypeChoiceProperties, ReferenceProperties, UnitTypeChoiceProperties
 from .rules import (
     AbilityProperties,
     FormationProperties,
     JobTypeProperties,
     RuleProperties,
     TopicProperties,
-    UpgradedTypeProperties,
     UpgradeProperties,
 )
 from .scene import (
+    AllianceProperties,
     DemoProperties,
     DetailProperties,
     HintProperties,
@@ -32,8 +33,13 @@ from .take import (
     MirrorProperties,
     OrderProperties,
     PointProperties,
-    ReferenceProperties,
     TakeProperties,
+)
+from .triggers import (
+    TriggerActionProperties,
+    TriggerConditionProperties,
+    TriggerPartProperties,
+    TriggerProperties,
 )
 from .unit_type import (
     BoneMapProperties,
@@ -51,10 +57,12 @@ from .window_manager import AnimationViewProperties, PlaybackProperties
 
 __all__ = [
     "AbilityProperties",
+    "AllianceProperties",
     "AnimationViewProperties",
     "ArmyProperties",
     "BoneMapProperties",
     "BonePairProperties",
+    "BuildingTypeChoiceProperties",
     "ClipProperties",
     "CollectionTagProperties",
     "CostProperties",
@@ -87,8 +95,12 @@ __all__ = [
     "TakeProperties",
     "TopicProperties",
     "TransitionProperties",
+    "TriggerActionProperties",
+    "TriggerConditionProperties",
+    "TriggerPartProperties",
+    "TriggerProperties",
+    "UnitTypeChoiceProperties",
     "UnitTypeProperties",
     "UpgradeProperties",
-    "UpgradedTypeProperties",
     "WireProperties",
 ]

@@ -8,9 +8,7 @@ from bpy.types import Scene
 
 from .base import GroupBase, PropertyList
 from .entries import CostProperties, EffectProperties, NameProperties
-from .unit_type import (
-    UnitTypeProperties,
-)
+from .references import BuildingTypeChoiceProperties, UnitTypeChoiceProperties
 
 
 class RuleProperties(GroupBase):
@@ -60,19 +58,13 @@ class FormationProperties(RuleProperties):
     spacing: float
 
 
-class UpgradedTypeProperties(GroupBase):
-    """A unit type that gets an upgrade. The entry's name stands in for a deleted one."""
-
-    unit_type: UnitTypeProperties | None
-
-
 class UpgradeProperties(GroupBase):
     """A change that a research topic makes to one unit stat."""
 
     figure: str
     factor: float
     add: float
-    unit_types: PropertyList[UpgradedTypeProperties]
+    unit_types: PropertyList[UnitTypeChoiceProperties]
 
 
 class TopicProperties(RuleProperties):
@@ -83,3 +75,5 @@ class TopicProperties(RuleProperties):
     time: float
     upgrades: PropertyList[UpgradeProperties]
     unlocks: PropertyList[NameProperties]
+    unlocks_units: PropertyList[UnitTypeChoiceProperties]
+    unlocks_buildings: PropertyList[BuildingTypeChoiceProperties]

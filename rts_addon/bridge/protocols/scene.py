@@ -5,7 +5,7 @@ from __future__ import annotations
 from bpy.types import Scene
 
 from .base import GroupBase, PropertyList
-from .entries import StockProperties
+from .entries import NameProperties, StockProperties
 from .rules import (
     AbilityProperties,
     FormationProperties,
@@ -15,6 +15,7 @@ from .rules import (
 from .take import (
     TakeProperties,
 )
+from .triggers import TriggerProperties
 
 
 class MovementProperties(GroupBase):
@@ -76,6 +77,12 @@ class DemoProperties(GroupBase):
     kept_look: str
 
 
+class AllianceProperties(GroupBase):
+    """Teams that are each other's friends."""
+
+    teams: PropertyList[NameProperties]
+
+
 class SceneProperties(GroupBase):
     """`Scene.rts`: the scene's settings, rules and takes."""
 
@@ -96,6 +103,10 @@ class SceneProperties(GroupBase):
     formations_index: int
     research: PropertyList[TopicProperties]
     research_index: int
+    triggers: PropertyList[TriggerProperties]
+    triggers_index: int
+    alliances: PropertyList[AllianceProperties]
+    neutral: PropertyList[NameProperties]
     rules_made: int
     dismissed_problems: str
     overlays: OverlayProperties

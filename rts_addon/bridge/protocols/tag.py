@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from bpy.types import Object
 
 from .base import GroupBase, PropertyList
-from .entries import CostProperties
+from .entries import CostProperties, NameProperties
+from .references import ReferenceProperties, UnitTypeChoiceProperties
 from .unit_type import (
     UnitTypeProperties,
 )
@@ -45,7 +46,32 @@ class GroundProperties(GroupBase):
     speed_factor: float
 
 
-class TagProperties(CollectionTagProperties, GroundProperties):
+class BuildingProperties(GroupBase):
+    """The part of an object's tag that is for buildings and spawn points."""
+
+    building_type: Object | None
+    label: str
+    health: float
+    store: bool
+    trains: PropertyList[UnitTypeChoiceProperties]
+    researches: PropertyList[NameProperties]
+    damage: float
+    range: float
+    cooldown: float
+    projectile_speed: float
+    projectile: Object | None
+    vision: float
+    build_time: float
+    use_rally: bool
+    rally: Sequence[float]
+    rally_target: ReferenceProperties
+    count: int
+    time: float
+    interval: float
+    waves: int
+
+
+class TagProperties(CollectionTagProperties, GroundProperties, BuildingProperties):
     """`Object.rts`: an object's role in the game, and the settings of that role."""
 
     id_data: Object
@@ -66,7 +92,6 @@ class TagProperties(CollectionTagProperties, GroundProperties):
     route: Object | None
     health_share: float
     is_model: bool
-    projectile: Object | None
     stance: str
     from_collection: str
     army: ArmyProperties

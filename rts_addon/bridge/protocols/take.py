@@ -7,17 +7,10 @@ from collections.abc import Sequence
 from bpy.types import Collection, Object, Scene
 
 from .base import GroupBase, PropertyList
+from .references import ReferenceProperties
 from .unit_type import (
     UnitTypeProperties,
 )
-
-
-class ReferenceProperties(GroupBase):
-    """A pointer to a unit or a target. The entry's name stands in for a deleted object."""
-
-    id_data: Scene
-    obj: Object | None
-    members: str
 
 
 class PointProperties(GroupBase):
@@ -76,6 +69,11 @@ class OrderProperties(GroupBase):
     ability_name: str
     topic_name: str
     stance: str
+    spawn_point: ReferenceProperties
+    building: ReferenceProperties
+    unit_type: UnitTypeProperties | None
+    building_type: Object | None
+    id: str
 
 
 class MirrorProperties(GroupBase):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from bpy.types import Action, Object
 
 from .base import GroupBase, NodeTreeBase, PropertyList
-from .entries import EffectProperties, NameProperties
+from .entries import CostProperties, EffectProperties, NameProperties
 
 
 class ClipProperties(GroupBase):
@@ -122,6 +122,7 @@ class UnitTypeProperties(NodeTreeBase):
     stance: str
     fires_on_the_move: bool
     walks_through_friends: bool
+    cost: PropertyList[CostProperties]
     use_stagger: bool
     stagger: float
     projectile_speed: float

@@ -27,9 +27,11 @@ from ..storage import from_properties, imported_values
 from ..storage.scene_rules import SceneRules
 from ..takes.record_names import RecordNames
 from ..takes.take_edits import OPEN_GROUND, PLACEMENTS
+from .building_reader import BuildingReader, scene_ids
 from .clip_reader import ClipReader
 from .keyed_scenery import KeyedScenery, Scenery
 from .scene_scan import SceneScan, SceneUnit, stats_of, team_of
+from .trigger_reader import TriggerReader
 
 FOLLOW = "follow"
 CARAVAN_RANGE_IN_HEIGHTS = 12
@@ -81,7 +83,7 @@ class LevelReader:
         unit_types: dict[str, UnitType] = {}
         playing_as: dict[Any, dict[str, None]] = {}
         units = []
-        for scene_unit in scan.units_and_models:
+        for scene_unit in (*scan.unit_models, *scan.scene_units):
             type_name = self.type_name_of(scene_unit)
             if type_name not in unit_types:
                 unit_types[type_name] = self._unit_type(scan, rules, scene_unit)
@@ -95,6 +97,8 @@ class LevelReader:
         for name in self.members.keys() - {unit.id for unit in units} - self.playing:
             del self.members[name]
         sites = self._scenery(scan, rules)
+        ids, has_floors = scene_ids(scan, rules, self.names), self.land.layers > 1
+        buildings = BuildingReader(scan, rules, ids, has_floors)
         return LevelEdit(
             movement=read_movement(settings.movement),
             navigation=scan.navigation,
@@ -103,7 +107,13 @@ class LevelReader:
             job_types=rules.job_types,
             abilities=rules.abilities,
             formations=rules.formations,
-            research=rules.research(playing_as),
+            research=rules.research(playing_as, buildings.type_names),
+            building_types=buildings.building_types(),
+            buildings=buildings.buildings(),
+            spawn_points=buildings.spawn_points(),
+            alliances=tuple(filter(None, (from_properties.teams(each.teams) for each in settings.alliances))),
+            neutral=from_properties.teams(settings.neutral),
+            triggers=TriggerReader(scan, rules, ids, has_floors).triggers(),
             stock=rules.stock(),
             units=tuple(units),
             obstacles=tuple(site for site in sites if isinstance(site, Obstacle)),
@@ -129,6 +139,7 @@ class LevelReader:
             rules.unit_type(scene_unit.unit_type, scene_unit.obj.name) if scene_unit.unit_type else UnitType()
         )
         measured: dict[str, Any] = _stats(scene_unit) | self.clips.animation(scan, scene_unit)
+        measured["scale"] = scene_unit.scale
         if tag.role == "CARAVAN":
             usual = CARAVAN_RANGE_IN_HEIGHTS * scan.unit_height
             measured["caravan_range"] = from_properties.length(tag.navigation_range or usual)

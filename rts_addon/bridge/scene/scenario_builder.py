@@ -7,6 +7,7 @@ import dataclasses
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ from ..rig.size import measure
 from ..storage.army import army_of
 from ..storage.rule_names import key_of
 from ..takes import take_edits, takes
+from ..takes.id_references import SceneIds
 from ..takes.take_edits import OPEN_GROUND, PLACEMENTS, PackedStep, Placements
 from .army_spawner import ArmySpawner
 from .clip_cache import clip_reader
@@ -48,6 +50,7 @@ class ScenarioBuilder:
             level = self._reader.read(scan)
         self.names, self.id_by_uid = self._reader.names, self._reader.names.id_by_uid
         self.members, self.clip_tables = self._reader.members, self._reader.clip_tables
+        self.type_name_of = self._reader.type_name_of
         self._present = {obj.session_uid for obj in scan.hierarchy.objects}
         self._edited_keys = [self.names.key_of(row) for row in take.edited] if take else []
         baselines, steps = take_edits.read(take, self._edited_keys) if take else ({}, {})
@@ -76,9 +79,11 @@ class ScenarioBuilder:
             fault = f"the values from before its edits no longer fit the scene ({problem.fault})"
             raise Problem(take.name, fault, "Press Apply Edits from Start, under Takes") from None
         edits = {index: list(filter(None, map(self.edit_order, each))) for index, each in steps.items()}
-        ids = takes.SceneIds(self.id_by_uid, self.members, take_edits.removed_names(take) if take else set())
         self.keyed = self._reader.read_keys(scan)
         keyed = tuple(self.keyed.orders)
+        levels = [scenario, *(edit.edit for each in (keyed, *edits.values()) for edit in each)]
+        removed = take_edits.removed_names(take) if take else set()
+        self.stored_ids = ids = SceneIds(self.names, self.members, cache(partial(_names_in, levels)), removed)
         orders, problems = takes.read_orders(take, scenario, ids, edits, keyed) if take else (keyed, [])
         self.scenario = replace(scenario, orders=orders, duration=takes.length_of(take))
         # What the take names and the scene no longer has, and the edits that no longer fit.
@@ -170,6 +175,11 @@ class ScenarioBuilder:
             if (key := getattr(command, field.name))
             and self.names.rule_keys.get((field.table, entry.uid)) == key
         }
+        for field in command.KIND.fields_of(RuleField):
+            if field.table == "unit_types" and (
+                kind := self.names.unit_type_named(getattr(command, field.name))
+            ):
+                keys[field.name] = kind.name
         return with_fields(command, keys)
 
     def _note_new_units(self, scan: SceneScan) -> None:
@@ -199,6 +209,12 @@ class ScenarioBuilder:
         if lost := old[PLACEMENTS].keys() - new[PLACEMENTS]:
             objects = (obj for obj in scan.hierarchy.objects if self.id_by_uid.get(obj.session_uid) in lost)
             new[PLACEMENTS] |= self._reader.placements_of(filter(scan.visibility.shows, objects))
+
+
+def _names_in(levels: list[Any], section: str) -> set[str]:
+    """Return the ids or the keys that a scenario and its edits have in one section."""
+    records = (record for level in levels for record in getattr(level, section, ()))
+    return {record if isinstance(record, str) else record.id for record in records}
 
 
 def same_level(one: Scenario, other: Scenario) -> bool:

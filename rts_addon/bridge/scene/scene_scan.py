@@ -23,7 +23,7 @@ from ..blender.visibility import Unhidden, Visibility
 from ..geometry.collision_shapes import UnitBuild, site_outlines
 from ..geometry.landscape import Landscape, open_ground
 from ..geometry.routes import route_of
-from ..geometry.static_geometry import Shapes, StaticGeometry, triangles_of
+from ..geometry.static_geometry import BuildingShape, Shapes, StaticGeometry, triangles_of
 from ..protocols import UnitTypeProperties
 from ..rig.size import HEIGHT_WITHOUT_GEOMETRY, RADIUS_PER_HEIGHT, ModelSize, measure, measure_at_rest
 from ..scatter.classification import ENTITY_ROLES
@@ -138,6 +138,12 @@ class SceneScan:
         return [*self.scene_units, *self.unit_models]
 
     @property
+    def unit_types(self) -> list[Any]:
+        """The unit types that a unit or a model has, but for a Caravan's, which cannot be trained."""
+        units = (each for each in self.units_and_models if role_of(each.obj) == "UNIT")
+        return list(dict.fromkeys(each.unit_type for each in units if each.unit_type))
+
+    @property
     def out_of_play(self) -> list[Object]:
         """The tagged objects that a play does not show: models, spawn points and areas."""
         roles = "UNIT_MODEL", "BUILDING_MODEL", *MARKER_ROLES
@@ -218,11 +224,15 @@ class SceneScan:
         return {obj: constructor(tag_holder(obj))(obj.name_full, shape) for obj, shape in shapes.items()}
 
     def building_shape(self, obj: Object) -> Obstacle:
-        """Return the footprint of a building or a building type, in the form of `collision_shapes.site`."""
-        return self._building_shapes[obj]
+        """Return the footprint of a building or a building type, round the middle of its lower part."""
+        return self._building_shapes[obj][0]
+
+    def building_span(self, obj: Object) -> tuple[float, float]:
+        """Return the heights of the base and the top of a building or a building type."""
+        return self._building_shapes[obj][1]
 
     @cached_property
-    def _building_shapes(self) -> dict[Object, Obstacle]:
+    def _building_shapes(self) -> dict[Object, BuildingShape]:
         hidden = {obj: self.parts(obj) for obj in self.building_types if not self._shows(obj)}
         objects = [*self.with_role("BUILDING"), *self.building_types]
         return self.static_geometry.buildings(objects, hidden, self.unit_height)

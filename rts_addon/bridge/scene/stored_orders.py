@@ -1,9 +1,8 @@
-"""Describes, edits and checks the stored orders of a take, for the Orders panel and the scene check.
+"""Describes and edits the stored orders of a take or a trigger, for the panels.
 
 Nothing here names a kind of order. It all follows from the declarations in `core/scenario/orders.py`.
 """
 
-from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
 
@@ -13,25 +12,30 @@ from ...core.base.clock import to_ticks
 from ...core.base.known_names import label_of
 from ...core.base.problem import Problem
 from ...core.base.schema import Place
-from ...core.base.spelling import name_key
 from ...core.navigation.ground.places import place_under
+from ...core.scenario.buildings import PLACED_ID
 from ...core.scenario.order_kind import (
+    BuildingField,
     ChoiceField,
     EntityField,
     OrderField,
+    OrderKind,
     PointField,
     RuleField,
+    SpawnPointField,
     TeamField,
 )
 from ..blender.hierarchy import role_of
 from ..blender.members import from_runs, member_id
 from ..protocols import OrderProperties, ReferenceProperties, TakeProperties
 from ..storage.army import army_of
+from ..storage.rule_names import MODEL_TABLES
 from ..storage.scene_rules import SceneRules
 from ..takes import order_points, take_edits, takes
-from ..takes.order_storage import kind_of, names_a_chunk, read_field
+from ..takes.id_references import IdReference, comes_into_play, name_of
+from ..takes.order_storage import chosen_type, entity_references, kind_of, read_field
 from ..takes.take_edits import EDIT
-from .scene_scan import SceneScan, team_of
+from .scene_scan import SceneScan
 
 AimField = PointField | EntityField
 
@@ -65,14 +69,12 @@ def add_order(scene: Scene, identifier: str, time: float) -> OrderProperties:
     return order
 
 
-def name_of(reference: ReferenceProperties) -> str:
-    return reference.obj.name if reference.obj else reference.name
-
-
 def unit_count(order: OrderProperties) -> int:
     """Return how many units get the order. Each member of an army counts."""
 
     def count(entry: ReferenceProperties) -> int:
+        if comes_into_play(entry):
+            return sum(map(len, from_runs(entry.members)))
         army = army_of(entry.obj) if entry.obj and role_of(entry.obj) == "UNIT" else None
         if not army:
             return 1
@@ -87,11 +89,11 @@ def recipients_text(take: TakeProperties, order: OrderProperties) -> str:
     if order.kind == EDIT:
         return take_edits.name_of(take.edited[order.edited_index])
     if (kind := kind_of(order)) and not kind.has_units:
-        teams = kind.fields_of(TeamField)
-        return f"Team {getattr(order, teams[0].stored)}" if teams else kind.label
+        teams = [getattr(order, field.stored) for field in kind.fields_of(TeamField)]
+        return f"Team {teams[0]}" if any(teams) else kind.label
     if not order.units:
         return "Nobody"
-    first, others = _first_id(order.units[0]), unit_count(order) - 1
+    first, others = first_id(order.units[0]), unit_count(order) - 1
     return f"{first} +{others:,}" if others > 0 else first
 
 
@@ -109,17 +111,20 @@ def _field_text(order: OrderProperties, field: OrderField) -> Any:
     match field:
         case PointField():
             return order_points.as_text(order_points.read(order, field))
-        case EntityField():
-            return _first_id(order.target)
+        case EntityField() | BuildingField() | SpawnPointField():
+            return first_id(getattr(order, field.stored))
+        case RuleField() if field.table in MODEL_TABLES and (chosen := chosen_type(order, field)):
+            return chosen.name
         case RuleField() | ChoiceField():
             return label_of(getattr(order, field.stored))
     return read_field(order, field)
 
 
-def _first_id(reference: ReferenceProperties) -> str:
+def first_id(reference: ReferenceProperties) -> str:
     """Return the id of the first member that a reference means, or else its object's name."""
-    runs = from_runs(reference.members)
-    return member_id(name_of(reference), runs[0][0]) if runs and runs[0] else name_of(reference)
+    runs, name = from_runs(reference.members), name_of(reference)
+    name = PLACED_ID.format(name, reference.placed) if reference.placed else name
+    return member_id(name, runs[0][0]) if runs and runs[0] else name
 
 
 def point_field(order: OrderProperties) -> PointField | None:
@@ -155,10 +160,10 @@ def aim_fields(order: OrderProperties, rules: SceneRules) -> list[AimField]:
     if not kind.aims:
         return list(fields.values())
     alternatives = [fields[name] for name in kind.aims(order.subject, rules.rules)]
-    return ([field for field in alternatives if _is_set(order, field)] or alternatives)[:1]
+    return ([field for field in alternatives if is_aimed(order, field)] or alternatives)[:1]
 
 
-def _is_set(order: OrderProperties, field: AimField) -> bool:
+def is_aimed(order: OrderProperties, field: AimField) -> bool:
     return bool(order_points.read(order, field) if isinstance(field, PointField) else name_of(order.target))
 
 
@@ -166,11 +171,27 @@ def fit_aim(order: OrderProperties, point: Place) -> None:
     """Give a new or changed order this point if it needs one, and clear the aim that it does not need."""
     used = {field.stored for field in aim_fields(order, SceneRules(order.id_data))}
     if "target" not in used:
-        order.target.name, order.target.obj = "", None
+        IdReference(None).store(order.target)
     if "points" not in used:
         order.points.clear()
     if "point" in used or ("points" in used and not order.points):
         set_point(order, point)
+
+
+def change_kind(order: OrderProperties, kind: OrderKind, point: Place) -> None:
+    """Make a stored order one of another kind. It keeps what both kinds have, and is aimed at the point."""
+    old = kind_of(order)
+    order.kind = kind.identifier
+    if not old or old.subject != kind.subject:
+        order.subject, order.unit_type, order.building_type = "", None, None
+    for field in kind.fields.values():
+        if isinstance(field, ChoiceField) and read_field(order, field) is None:
+            setattr(order, field.stored, field.initial)
+        elif isinstance(field, TeamField) and field.default and not getattr(order, field.stored):
+            setattr(order, field.stored, field.default)
+    if not kind.has_units:
+        order.units.clear()
+    fit_aim(order, point)
 
 
 def hand_over(take: TakeProperties, old: str, new: Object) -> None:
@@ -180,74 +201,8 @@ def hand_over(take: TakeProperties, old: str, new: Object) -> None:
         raise Problem(
             new.name, "is no unit, and so takes no orders", f"Click a unit to take the place of {old}"
         )
-    entries = [
-        entry for order in take.orders for entry in (*order.units, order.target) if name_of(entry) == old
-    ]
+    entries = [entry for order in take.orders for entry in entity_references(order) if name_of(entry) == old]
     for entry in entries:
         members = entry.members
         entry.obj = new
         entry.members = members  # setting the object clears them, which would mean all of its members
-
-
-def faults(scan: SceneScan, take: TakeProperties) -> dict[int, list[Problem]]:
-    """Return, by the index of each faulty order, the reasons why all or part of it is skipped."""
-    units = set(scan.with_role("UNIT"))
-    teams = set(map(team_of, (*units, *scan.entities_with_role("STORE")))) | set(scan.rules.stock())
-    targets = units | set(scan.entities_with_role("FACTORY"))
-    removed = take_edits.removed_names(take)
-    found = {}
-    for index, order in enumerate(take.orders):
-        lost = [name for name in _lost_names(scan, order, units, targets) if name not in removed]
-        fault = f"{take.name} has orders for it, but it is gone, hidden or untagged, so they are skipped"
-        problems = [
-            Problem(name, fault, "Bring it back, or hand them to another under Takes") for name in lost
-        ]
-        for fault, outcome in _field_faults(order, scan.rules, teams):
-            problems.append(
-                Problem("", f"An order of {take.name} {fault}, so it {outcome}", "Mend it under Takes")
-            )
-        if problems:
-            found[index] = problems
-    return found
-
-
-def _lost_names(
-    scan: SceneScan, order: OrderProperties, units: set[Object], targets: set[Object]
-) -> Iterator[str]:
-    """Yield the names of the order's units and target that no longer take part in the game."""
-    yield from (name_of(entry) for entry in order.units if entry.obj not in units)
-    if not name_of(order.target) or names_a_chunk(order):
-        return
-    kind = kind_of(order)
-    units_only = kind and any(field.units_only for field in kind.fields_of(EntityField))
-    obj = order.target.obj
-    target = obj and (scan.scatter.entity(obj, _first_id(order.target)) or obj)
-    if target not in (units if units_only else targets):
-        yield _first_id(order.target) if target in scan.scatter.by_scatterer else name_of(order.target)
-
-
-def _field_faults(order: OrderProperties, rules: SceneRules, teams: set[str]) -> Iterator[tuple[str, str]]:
-    """Yield what is wrong with the order's own fields, each with what becomes of the order."""
-    skipped = "is skipped"
-    if not (kind := kind_of(order)):
-        if order.kind != EDIT:
-            yield "is of a kind that only a newer version knows", skipped
-        return
-    for rule in kind.fields_of(RuleField):
-        if (key := read_field(order, rule)) is None:
-            continue
-        fault = f"names the {rule.label.lower()} {label_of(key)!r}, which is not here"
-        if rule.table == "formations":
-            if key not in rules.rules.formations:
-                yield fault, "uses a square"
-        elif rules.resolve(rule.table, key) != key:
-            yield fault, skipped
-    for field in kind.fields_of(TeamField):
-        team = read_field(order, field)
-        if team is not None and not field.may_be_new and name_key(team) not in set(map(name_key, teams)):
-            yield f"names the team {team!r}, which is not here", skipped
-    if kind.has_units and not order.units:
-        yield "has no units", skipped
-    needed = (aim for aim in aim_fields(order, rules) if kind.aims or not aim.optional)
-    if not all(_is_set(order, aim) for aim in needed):
-        yield "has no target", skipped

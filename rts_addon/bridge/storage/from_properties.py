@@ -8,7 +8,9 @@ from typing import Any
 
 from ...core.base.known_names import label_of
 from ...core.base.problem import Problem
+from ...core.base.spelling import name_key
 from ...core.movement.formations.shapes import FormationType
+from ...core.scenario.buildings import BuildingType
 from ...core.scenario.entities import FactoryType
 from ...core.scenario.rules import job_types
 from ...core.scenario.rules.abilities import Ability
@@ -160,6 +162,28 @@ def factory(tag: TagProperties) -> FactoryType:
         tag.drops_chunks,
         cost(tag.cost) if tag.use_cost else None,
     )
+
+
+def building_type(tag: TagProperties) -> BuildingType:
+    """Return a building's settings, without its footprint, its height and the names that it holds."""
+    return BuildingType(
+        tag.label.strip(),
+        health=typed(tag.health),
+        store=tag.store,
+        damage=typed(tag.damage),
+        range=typed(tag.range),
+        cooldown=typed(tag.cooldown),
+        projectile_speed=length(tag.projectile_speed),
+        vision=length(tag.vision),
+        cost=cost(tag.cost),
+        build_time=typed(tag.build_time),
+    )
+
+
+def teams(entries: Iterable[NameProperties]) -> tuple[str, ...]:
+    """Return the teams in a list, each once."""
+    names = filter(None, (entry.name.strip() for entry in entries))
+    return tuple({name_key(name): name for name in names}.values())
 
 
 def _facts(entries: Iterable[NameProperties]) -> tuple[str, ...]:

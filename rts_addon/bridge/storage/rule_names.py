@@ -1,7 +1,8 @@
 """Looks up the scene's own rules by name, and updates the references to one when it is renamed.
 
-A rule is a job type, an ability, a formation or a research topic. "Heal Unit" in a panel is `heal_unit` in a
-scenario and `HEAL_UNIT` for `rts.tag`. A rule that has the name of a shipped one takes its place.
+A rule is a job type, an ability, a formation, a research topic or a trigger. "Heal Unit" in a panel is
+`heal_unit` in a scenario and `HEAL_UNIT` for `rts.tag`.
+A rule that has the name of a shipped one takes its place.
 """
 
 import itertools
@@ -14,18 +15,31 @@ from bpy.types import Scene
 from ...core.base.known_names import label_of
 from ...core.base.spelling import NameIndex, tidy
 from ...core.scenario.order_kind import RuleField
-from ...core.scenario.orders import ORDER_KINDS
+from ...core.scenario.orders import ORDER_KINDS, GiveOrder
 from ..blender.hierarchy import role_of
-from ..protocols import CollectionTagProperties
+from ..protocols import CollectionTagProperties, OrderProperties
 
 # The scene's lists, and what one of their entries is called.
-NOUNS = {"job_types": "Job Type", "abilities": "Ability", "formations": "Formation", "research": "Topic"}
+NOUNS = {
+    "job_types": "Job Type",
+    "abilities": "Ability",
+    "formations": "Formation",
+    "research": "Topic",
+    "triggers": "Trigger",
+}
+# The tables whose entries are no rules of the scene, but come from the objects that are their models.
+MODEL_TABLES = ("unit_types", "building_types")
 OWN_JOB = "OWN"  # as a tag's job: `own_job` names it
 
 
 def key_of(name: str) -> str:
     """Return a rule's key in scenarios and takes. Files store the result, so this cannot change."""
     return "_".join(name.casefold().split())
+
+
+def scenario_key(kind: str, name: str) -> str:
+    """Return the key that a rule of this kind gets. A trigger keeps its name, which messages show."""
+    return name if kind == "triggers" else key_of(name)
 
 
 def same_rule(name: str, other: str) -> bool:
@@ -75,10 +89,23 @@ def unit_types_in(scene: Scene) -> list[Any]:
     return list(dict.fromkeys(obj.rts.unit_type for obj in tagged if obj.rts.unit_type))
 
 
+def building_types_in(scene: Scene) -> list[Any]:
+    return [obj for obj in scene.objects if role_of(obj) == "BUILDING" and obj.rts.is_model]
+
+
+def trigger_orders(scene: Scene) -> Iterator[OrderProperties]:
+    """Yield the orders that the scene's triggers give."""
+    actions = (action for trigger in scene.rts.triggers for action in trigger.then)
+    return (action.order for action in actions if action.kind == GiveOrder.KIND.identifier)
+
+
 def references(scene: Scene, kind: str, owners: list[Any]) -> Iterator[Any]:
     """The lists whose entries name rules of this kind, in the scene and in these unit types."""
     for topic in scene.rts.research:
         yield from {"abilities": [topic.unlocks], "research": [topic.children]}.get(kind, ())
+    if kind == "research":
+        buildings = (obj for obj in scene.objects if role_of(obj) == "BUILDING" and obj.is_editable)
+        yield from (obj.rts.researches for obj in buildings)
     for owner in owners:
         lists = {"abilities": [owner.abilities], "job_types": [owner.job_choices, owner.offers]}
         yield from lists.get(kind, ())
@@ -102,7 +129,10 @@ def follow_rename(scene: Scene, kind: str, old: str, new: str) -> None:
         for field in order_kind.fields_of(RuleField)
         if field.table == kind
     ]
-    for order in (order for take in scene.rts.takes for order in take.orders):
+    for condition in (each for trigger in scene.rts.triggers for each in trigger.when):
+        if kind == "triggers" and same_rule(condition.after, old):
+            condition.after = new
+    for order in (*(order for take in scene.rts.takes for order in take.orders), *trigger_orders(scene)):
         for identifier, stored in fields:
             if order.kind == identifier and same_rule(getattr(order, stored), old):
                 setattr(order, stored, key_of(new))

@@ -1,7 +1,6 @@
 """Reads and checks a scene's rules. A faulty one is left out and reported, so that the rest still plays."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
 from typing import Any, cast
 
 from bpy.types import Scene
@@ -11,7 +10,7 @@ from ...core.base.problem import Problem
 from ...core.base.spelling import NameDict, NameIndex
 from ...core.scenario.entities import DEFAULT_TEAM, UnitType
 from ...core.scenario.name_check import OFFERED_BY_UNITS
-from ...core.scenario.rule_registry import TABLES, Rules
+from ...core.scenario.rule_registry import Rules
 from ...core.scenario.rules import job_types
 from ...core.scenario.rules.research import Topic, Upgrade
 from ...core.scenario.rules.skills import StanceName
@@ -19,7 +18,7 @@ from ...core.scenario.rules.stats import Locomotion
 from ..protocols import NameProperties, RuleProperties, UnitTypeProperties
 from . import from_properties
 from .research_links import cycle_problem, path_between
-from .rule_names import NOUNS, find, key_of
+from .rule_names import NOUNS, find, key_of, scenario_key
 
 FLAGGED_JOBS = ("harvest", "chop_wood", "mine", "gather")  # those of `unit_type.jobs`
 
@@ -30,6 +29,16 @@ _READERS = {
 }
 
 Keys = dict[tuple[str, int], str]  # by kind and uid
+TypeNames = Mapping[Any, Collection[str]]  # the scenario's names for each unit type, or each building type
+
+
+def no_model(pointer: str, name: str, subject: str, verb: str) -> Problem:
+    """Return the problem of a unit type or a building type that no object of the scene stands for."""
+    if pointer == "unit_type":
+        fault = f"{verb} the unit type {name!r}, which no unit here has"
+        return Problem(subject, fault, "Choose another, or give it to a unit that is set to Model Only")
+    fault = f"{verb} the building type {name!r}, which this scene does not have"
+    return Problem(subject, fault, "Choose a Building that is set to Model Only")
 
 
 class SceneRules:
@@ -43,7 +52,7 @@ class SceneRules:
         self._settings, self._keys = scene.rts, {} if keys is None else keys
         self.problems: list[Problem] = []
         self.rules = Rules()
-        self._entries = {kind: self._by_key(kind) if kind in NOUNS else {} for kind in (*TABLES, *NOUNS)}
+        self._entries = {kind: self._by_key(kind) for kind in NOUNS}
         self._named = {
             kind: {key_of(entry.name): key for key, entry in entries.items()}
             for kind, entries in self._entries.items()
@@ -84,6 +93,10 @@ class SceneRules:
     def labels(self, kind: str) -> list[str]:
         return [self.label(kind, key) for key in dict.fromkeys([*self._entries[kind], *self._known(kind)])]
 
+    def entries(self, kind: str) -> dict[str, Any]:
+        """Return the scene's own rules of a kind as they are stored, by key."""
+        return self._entries[kind]
+
     def record(self, kind: str, entry: Any, key: str = "") -> Any:
         """Convert a job type, an ability or a formation, or raise a Problem that names it."""
         try:
@@ -122,10 +135,11 @@ class SceneRules:
             walks_through_friends=authored.walks_through_friends,
             stagger=round(authored.stagger, 4) if authored.use_stagger else None,
             effects=from_properties.effects(authored.effects),
+            cost=from_properties.cost(authored.cost),
             locomotion=cast(Locomotion, authored.locomotion.lower()),
             stance=cast(StanceName, authored.stance.lower()),
-            abilities=self._all("abilities", authored.abilities, subject, "has"),
-            offers=self.offerable(self._all("job_types", authored.offers, subject, "offers"), subject),
+            abilities=self.require_all("abilities", authored.abilities, subject, "has"),
+            offers=self.offerable(self.require_all("job_types", authored.offers, subject, "offers"), subject),
         )
 
     def offerable(self, jobs: Iterable[str], subject: str) -> tuple[str, ...]:
@@ -142,13 +156,13 @@ class SceneRules:
             by_team.setdefault(by_team.spelling_of(entry.team.strip() or DEFAULT_TEAM), []).append(entry)
         return {team: from_properties.cost(entries) for team, entries in by_team.items()}
 
-    def research(self, playing_as: Mapping[Any, Collection[str]]) -> dict[str, Topic]:
-        """Convert the topics. `playing_as` gives the scenario's names for each stored unit type."""
+    def research(self, playing_as: TypeNames, building_types: TypeNames) -> dict[str, Topic]:
+        """Convert the topics, with the scenario's names for each unit type and each building type."""
         topics: dict[str, Topic] = {}
         links: dict[str, list[str]] = {}
         for key, entry in self._entries["research"].items():
             subject, children = f"Topic {entry.name}", links.setdefault(key, [])
-            for child in self._all("research", entry.children, subject, "leads to"):
+            for child in self.require_all("research", entry.children, subject, "leads to"):
                 if way := path_between(links, child, key):
                     self.problems.append(cycle_problem([self.label("research", each) for each in way]))
                 else:
@@ -160,28 +174,38 @@ class SceneRules:
                 from_properties.cost(entry.cost),
                 from_properties.typed(entry.time),
                 tuple(filter(None, upgrades)),
-                self._all("abilities", entry.unlocks, subject, "unlocks"),
+                self.require_all("abilities", entry.unlocks, subject, "unlocks"),
+                self.types("unit_type", entry.unlocks_units, playing_as, subject, "unlocks"),
+                self.types("building_type", entry.unlocks_buildings, building_types, subject, "unlocks"),
             )
         return topics
 
-    def _upgrade(self, entry: Any, playing_as: Mapping[Any, Collection[str]], subject: str) -> Upgrade | None:
-        upgrade = Upgrade(
-            entry.figure.lower(), from_properties.typed(entry.factor), from_properties.typed(entry.add)
-        )
+    def types(
+        self, pointer: str, choices: Iterable[Any], known: TypeNames, subject: str, verb: str
+    ) -> tuple[str, ...]:
+        """Return the names of the chosen unit types or building types, and report those without a model."""
         names: list[str] = []
-        chosen = [choice for choice in entry.unit_types if choice.unit_type or choice.name]
-        for choice in chosen:
-            unit_type = choice.unit_type or find(playing_as, choice.name)
-            names += playing_as.get(unit_type, ())
-            if unit_type not in playing_as:
-                fault = f"upgrades the unit type {(unit_type or choice).name!r}, which no unit here has"
-                self.problems.append(Problem(subject, fault, "Choose another for that upgrade"))
-        return replace(upgrade, unit_types=tuple(dict.fromkeys(names))) if names or not chosen else None
+        for choice in (choice for choice in choices if getattr(choice, pointer) or choice.name):
+            chosen = getattr(choice, pointer) or find(known, choice.name)
+            names += known.get(chosen, ())
+            if chosen not in known:
+                self.problems.append(no_model(pointer, (chosen or choice).name, subject, verb))
+        return tuple(dict.fromkeys(names))
+
+    def _upgrade(self, entry: Any, playing_as: TypeNames, subject: str) -> Upgrade | None:
+        names = self.types("unit_type", entry.unit_types, playing_as, subject, "upgrades")
+        if not names and any(choice.unit_type or choice.name for choice in entry.unit_types):
+            return None
+        factor, add = from_properties.typed(entry.factor), from_properties.typed(entry.add)
+        return Upgrade(entry.figure.lower(), factor, add, names)
 
     def _known(self, kind: str) -> Collection[str]:
-        return self._entries[kind] if kind == "research" else getattr(self.rules, kind)
+        return self._entries[kind] if kind in ("research", "triggers") else getattr(self.rules, kind)
 
-    def _all(self, kind: str, entries: Iterable[NameProperties], subject: str, verb: str) -> tuple[str, ...]:
+    def require_all(
+        self, kind: str, entries: Iterable[NameProperties], subject: str, verb: str
+    ) -> tuple[str, ...]:
+        """Return the keys of the rules that a list names, and report the names that are unknown."""
         keys = (self.require(kind, entry.name, subject, verb) for entry in entries if entry.name.strip())
         return tuple(dict.fromkeys(filter(None, keys)))
 
@@ -193,7 +217,8 @@ class SceneRules:
                 self.problems.append(Problem("", fault, "Name it"))
                 continue
             if (kind, entry.uid) not in self._keys:
-                key, taken = key_of(entry.name), {k for (of, _), k in self._keys.items() if of == kind}
+                key = scenario_key(kind, entry.name)
+                taken = {k for (of, _), k in self._keys.items() if of == kind}
                 present = {self._keys.get((kind, other.uid)) for other in getattr(self._settings, kind)}
                 while key in taken & present:
                     key += "'"  # it has taken the name of one that was renamed during play

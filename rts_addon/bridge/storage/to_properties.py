@@ -7,6 +7,7 @@ from bpy.types import Scene
 
 from ...core.base.known_names import label_of
 from ...core.movement.formations.shapes import FormationType
+from ...core.scenario.buildings import BuildingType
 from ...core.scenario.entities import FactoryType, UnitType
 from ...core.scenario.rules.abilities import Ability
 from ...core.scenario.rules.effects import Effect, EffectField
@@ -23,8 +24,10 @@ from ..protocols import (
     TagProperties,
     UnitTypeProperties,
 )
+from .from_properties import LEAST_LENGTH
 from .rule_names import (
     NOUNS,
+    building_types_in,
     editable_users,
     find,
     find_same,
@@ -36,6 +39,8 @@ from .rule_names import (
     unused,
 )
 from .scene_rules import FLAGGED_JOBS, SceneRules
+
+_BUILDING_NUMBERS = ("health", "store", "damage", "range", "cooldown", "projectile_speed", "build_time")
 
 
 def add_rule(scene: Scene, kind: str, name: str = "") -> Any:
@@ -113,9 +118,10 @@ def store_unit_type(authored: UnitTypeProperties, kind: UnitType, scene_rules: S
     authored.attack = "RANGED" if kind.range else "MELEE"
     choose_jobs(authored, scene_rules, kind.jobs)
     store_skills(authored, kind.skills)
+    store_cost(authored.cost, kind.cost)
     _store_effects(authored.effects, kind.effects)
-    _store_names(authored.abilities, (scene_rules.label("abilities", key) for key in kind.abilities))
-    _store_names(authored.offers, (scene_rules.label("job_types", key) for key in kind.offers))
+    store_names(authored.abilities, (scene_rules.label("abilities", key) for key in kind.abilities))
+    store_names(authored.offers, (scene_rules.label("job_types", key) for key in kind.offers))
 
 
 def store_factory(tag: TagProperties, kind: FactoryType, scene_rules: SceneRules) -> None:
@@ -131,6 +137,36 @@ def store_factory(tag: TagProperties, kind: FactoryType, scene_rules: SceneRules
             tag.resource = "OTHER"
 
 
+def store_building(tag: TagProperties, kind: BuildingType, scene: Scene) -> None:
+    """Write all of a building type but its footprint and its height, which are its model's."""
+    _copy(kind, tag, "label", *_BUILDING_NUMBERS)
+    tag.vision = 0 if kind.vision is None else max(kind.vision, LEAST_LENGTH)
+    store_cost(tag.cost, kind.cost)
+    store_types(tag.trains, "unit_type", kind.trains, unit_types_in(scene))
+    topics = ((find(scene.rts.research, key), key) for key in kind.researches)
+    store_names(tag.researches, (topic.name if topic else label_of(key) for topic, key in topics))
+
+
+def copy_building(source: TagProperties, tag: TagProperties) -> None:
+    """Give a building the settings of another. Its label stays."""
+    _copy(source, tag, *_BUILDING_NUMBERS, "vision")
+    store_names(tag.researches, [each.name for each in source.researches])
+    store_names(tag.trains, [each.name for each in source.trains])
+    for old, new in zip(source.trains, tag.trains, strict=True):
+        if old.unit_type:
+            new.unit_type = old.unit_type
+
+
+def store_types(choices: PropertyList[Any], pointer: str, names: Iterable[str], known: list[Any]) -> None:
+    """Fill a list of unit types or building types. One that is not `known` is kept by its name."""
+    choices.clear()
+    for name in names:
+        choice = choices.add()
+        choice.name = name
+        if chosen := find(known, name):
+            setattr(choice, pointer, chosen)
+
+
 def store_rule(scene: Scene, kind: str, name: str, record: Ability | JobType | FormationType) -> None:
     """Overwrite the scene's rule of that name, or add a new one."""
     rules = getattr(scene.rts, kind)
@@ -144,8 +180,8 @@ def store_rule(scene: Scene, kind: str, name: str, record: Ability | JobType | F
     elif isinstance(record, JobType):
         _copy(record, rule, "result", "state", "mends", "pace")
         rule.resource = record.resource or ""
-        _store_names(rule.needs, record.needs)
-        _store_names(rule.uses_up, record.uses_up)
+        store_names(rule.needs, record.needs)
+        store_names(rule.uses_up, record.uses_up)
         store_cost(rule.cost, record.cost)
     elif isinstance(record, FormationType):
         rule.shape = record.shape.upper()
@@ -169,16 +205,17 @@ def store_research(scene: Scene, topics: Mapping[str, Topic], scene_rules: Scene
         rule.time = topic.time
         store_cost(rule.cost, topic.cost)
         others = [child.name for child in rule.children if key_of(child.name) not in rewritten]
-        _store_names(rule.children, [*map(names.__getitem__, topic.children), *others])
-        _store_names(rule.unlocks, (scene_rules.label("abilities", each) for each in topic.unlocks))
+        store_names(rule.children, [*map(names.__getitem__, topic.children), *others])
+        store_names(rule.unlocks, (scene_rules.label("abilities", each) for each in topic.unlocks))
         rule.upgrades.clear()
         for upgrade in topic.upgrades:
             entry = rule.upgrades.add()
             entry.figure, entry.factor, entry.add = upgrade.figure.upper(), upgrade.factor, upgrade.add
-            for name in upgrade.unit_types:
-                choice = entry.unit_types.add()
-                choice.unit_type = find(unit_types, name)
-                choice.name = name
+            store_types(entry.unit_types, "unit_type", upgrade.unit_types, unit_types)
+        store_types(rule.unlocks_units, "unit_type", topic.unlocks_units, unit_types)
+        store_types(
+            rule.unlocks_buildings, "building_type", topic.unlocks_buildings, building_types_in(scene)
+        )
     scene.rts.research_index = 0
 
 
@@ -189,7 +226,7 @@ def _copy(record: object, owner: object, *keys: str) -> None:
         setattr(owner, key, 0 if value is None else value)
 
 
-def _store_names(entries: PropertyList[NameProperties], names: Iterable[str]) -> None:
+def store_names(entries: PropertyList[Any], names: Iterable[str]) -> None:
     entries.clear()
     for name in names:
         entries.add().name = name

@@ -27,11 +27,14 @@ from ...core.scenario.order_kind import (
     SpawnPointField,
     TeamField,
     UnitsField,
+    is_chunk_id,
 )
 from ...core.scenario.orders import ORDER_KINDS, Command, Target, with_fields
-from ..blender.members import Members, references, split_id
-from ..protocols import OrderProperties, TakeProperties
+from ..blender.members import Members
+from ..protocols import OrderProperties, ReferenceProperties
+from ..storage.rule_names import MODEL_TABLES, find, unit_types_in
 from . import order_points
+from .id_references import TARGETS, IdReference, SceneIds, reference_to, references_to
 from .take_edits import EDIT
 
 CHUNK = "CHUNK"  # a Target that is aimed at a loose chunk is stored under this identifier
@@ -44,6 +47,8 @@ KIND_ITEMS = [
     (EDIT, "Edit", "A change that was made to the scene during play", EDIT_NUMBER),
 ]
 KIND_BY_IDENTIFIER = {kind.identifier: kind for kind in ORDER_KINDS} | {CHUNK: Target.KIND}
+
+ReferenceField = EntityField | BuildingField | SpawnPointField  # each is stored as one reference
 
 _CHUNK_PREFIX = CHUNK_ID.format("")
 
@@ -60,70 +65,96 @@ def names_a_chunk(order: OrderProperties) -> bool:
     return order.kind == CHUNK or order.target.name.startswith(_CHUNK_PREFIX)
 
 
-def set_units(order: OrderProperties, units: Iterable[tuple[Object, str]]) -> None:
-    """Replace the order's units. Each is an object, with the ranges of its members that are meant."""
+def entity_references(order: OrderProperties) -> list[ReferenceProperties]:
+    """Return the references that the order's kind has, whether or not they are set."""
+    kind = kind_of(order)
+    fields = (field for field in (kind.fields.values() if kind else ()) if isinstance(field, ReferenceField))
+    return [*order.units, *(getattr(order, field.stored) for field in fields)]
+
+
+def chosen_type(order: OrderProperties, field: RuleField) -> Any:
+    """Return the unit type or the building type that an order points at, if any."""
+    return getattr(order, field.table.removesuffix("s"))
+
+
+def set_units(order: OrderProperties, units: Iterable[IdReference]) -> None:
     order.units.clear()
-    for obj, runs in units:
-        entry = order.units.add()
-        entry.name, entry.obj, entry.members = obj.name_full, obj, runs
+    for reference in units:
+        reference.store(order.units.add())
 
 
-def append(take: TakeProperties, command: Command, object_of: Mapping[str, Object], members: Members) -> None:
-    """Add an order to a take, without the units that are gone. If its target is gone, nothing is added."""
+def write(
+    order: OrderProperties, command: Command, object_of: Mapping[str, Object], members: Members
+) -> None:
+    """Fill a blank order. A unit type goes by its present name, and all else by its id."""
     kind = command.KIND
-    objectless = [name for name in kind.entities(command) if name not in object_of]
-    if not all(name.startswith(_CHUNK_PREFIX) for name in objectless):
-        return
-    order = take.orders.add()
-    order.time = command.time
-    order.kind = CHUNK if objectless and kind is Target.KIND else kind.identifier
+    is_chunk = kind is Target.KIND and any(map(is_chunk_id, kind.entities(command)))
+    order.time, order.kind = command.time, CHUNK if is_chunk else kind.identifier
     for name, field in kind.fields.items():
         if (value := getattr(command, name)) is not None:
             _write_field(order, field, value, object_of, members)
 
 
-def to_command(order: OrderProperties, units: tuple[str, ...], target: str | None) -> Command | None:
-    """Return the game's form of a stored order, or None if it lacks something that it needs.
-
-    `units` and `target` are the ids that its references have in the scenario.
-    """
+def to_command(order: OrderProperties, ids: SceneIds, needs_units: bool = True) -> Command | None:
+    """Return the game's form of a stored order, or None if it lacks something that it needs."""
     if not (kind := kind_of(order)):
         return None
-    values = {name: read_field(order, field, units, target) for name, field in kind.fields.items()}
+    values: dict[str, Any] = {}
     for name, field in kind.fields.items():
-        has_lost_target = isinstance(field, EntityField) and order.target.name
-        if values[name] is None and (has_lost_target or not field.optional):
+        value, is_set = _resolved(order, field, ids)
+        if isinstance(field, UnitsField) and not (needs_units or is_set):
+            value = ()
+        if value is None and (is_set or not field.optional):
             return None
+        values[name] = value
     return kind.order_class(time=order.time, **values)
 
 
-def read_field(
-    order: OrderProperties, field: OrderField, units: tuple[str, ...] = (), target: str | None = None
-) -> Any:
-    """Return a field's value as the game takes it, or None if it has no valid one."""
+def _resolved(order: OrderProperties, field: OrderField, ids: SceneIds) -> tuple[Any, bool]:
+    """Return a field's value or None, and whether it refers to something, even if that is gone."""
     match field:
         case UnitsField():
-            return units or None
+            return ids.all(order.units, "units") or None, bool(order.units)
+        case EntityField(units_only=False) if names_a_chunk(order):
+            return order.target.name, True
+        case EntityField():
+            return ids.one(order.target, *TARGETS), bool(order.target.name)
+        case BuildingField():
+            return ids.one(order.building, "buildings"), bool(order.building.name)
+        case SpawnPointField():
+            return ids.one(order.spawn_point, "spawn_points"), bool(order.spawn_point.name)
+        case RuleField() if field.table in MODEL_TABLES:
+            chosen, name = chosen_type(order, field), getattr(order, field.stored)
+            return ids.type_name(field.table, chosen, name), bool(chosen or name)
+    return read_field(order, field), False
+
+
+def read_field(order: OrderProperties, field: OrderField) -> Any:
+    """Return a field's value as the game takes it, or None if it has no valid one or is a reference."""
+    match field:
+        case UnitsField() | EntityField() | BuildingField() | SpawnPointField():
+            return None
         case PointField():
             return field.from_points(order_points.read(order, field))
-        case EntityField():
-            return order.target.name if names_a_chunk(order) and not field.units_only else target
         case ChoiceField():
             word = getattr(order, field.stored)
             return word if word in field.words else None
         case NumberField():
-            number = getattr(order, field.stored)
-            if field.optional and not (getattr(order, field.checkbox) if field.checkbox else number):
-                return None
-            return min(
-                max(number, field.limits.low), field.limits.high
-            )  # a single float may fall just outside
-        case TeamField() | RuleField() | BuildingField() | NewIdField() | SpawnPointField():
+            return read_number(order, field)
+        case TeamField() | RuleField() | NewIdField():
             return getattr(order, field.stored) or (None if field.optional else "")
         case FlagField():
             return getattr(order, field.stored)
         case _:
             assert_never(field)
+
+
+def read_number(owner: Any, field: NumberField) -> Any:
+    """Return a stored number within its limits, which a single float may just miss, or None if it is off."""
+    number = getattr(owner, field.stored)
+    if field.optional and not (getattr(owner, field.checkbox) if field.checkbox else number):
+        return None
+    return type(number)(min(max(number, field.limits.low), field.limits.high))
 
 
 def as_stored(command: Command) -> Command:
@@ -146,28 +177,25 @@ def _write_field(
 ) -> None:
     match field:
         case UnitsField():
-            set_units(order, references(value, object_of, members))
+            set_units(order, references_to(value, object_of, members))
         case PointField():
             for index, point in enumerate(field.to_points(value)):
                 order_points.write(order, field, index, point)
-        case EntityField():
-            order.target.name, order.target.obj = value, object_of.get(value)
-            owner, number = split_id(value)
-            if value in members.get(owner, ()):
-                order.target.members = number
+        case EntityField() if is_chunk_id(value):
+            order.target.name = value
+        case EntityField() | BuildingField() | SpawnPointField():
+            reference_to(value, object_of, members).store(getattr(order, field.stored))
+        case RuleField() if field.table in MODEL_TABLES:
+            setattr(order, field.stored, value)
+            if field.table == "unit_types":
+                order.unit_type = find(unit_types_in(order.id_data), value)
+            else:
+                order.building_type = object_of.get(value)
         case NumberField():
             setattr(order, field.stored, value)
             if field.checkbox:
                 setattr(order, field.checkbox, True)
-        case (
-            TeamField()
-            | RuleField()
-            | ChoiceField()
-            | FlagField()
-            | BuildingField()
-            | NewIdField()
-            | SpawnPointField()
-        ):
+        case TeamField() | RuleField() | ChoiceField() | FlagField() | NewIdField():
             setattr(order, field.stored, value)
         case _:
             assert_never(field)

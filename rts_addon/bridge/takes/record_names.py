@@ -45,6 +45,11 @@ class RecordNames:
         self._type_sources[name] = RecordSource(caravan.session_uid if caravan else 0, unit_type_uid=uid)
         return name
 
+    def unit_type_named(self, name: str) -> bpy.types.ID | None:
+        """Return the unit type that has this name in the scenario, whatever it is called now."""
+        uid = self._type_sources.get(name, RecordSource()).unit_type_uid
+        return next((tree for tree in bpy.data.node_groups if tree.session_uid == uid), None)
+
     def source_of(self, key: RecordKey) -> RecordSource:
         """Return the object, unit type or rule that a record was read from."""
         section, name = key

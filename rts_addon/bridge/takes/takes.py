@@ -4,9 +4,8 @@ A take replays against the scene as it is now, but for the edits that were made 
 (`take_edits.py`). Orders point at objects, so they follow a rename.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import count
 
 import bpy
@@ -19,9 +18,10 @@ from ...core.scenario.orders import Command, Edit, Order, with_fields
 from ...core.scenario.rule_registry import Rules
 from ...core.scenario.scenario import Scenario
 from ..blender.change_tracker import changes
-from ..blender.members import Members, named
-from ..protocols import OrderProperties, ReferenceProperties, TakeProperties
+from ..blender.members import Members
+from ..protocols import OrderProperties, TakeProperties
 from . import order_storage
+from .id_references import SceneIds
 from .take_edits import EDIT, forget_unused
 
 FILE_FORMAT = 4  # of everything that the add-on stores in a .blend
@@ -52,25 +52,6 @@ class _EditCounter:
 
 
 edits = _EditCounter()
-
-
-@dataclass(frozen=True)
-class SceneIds:
-    """Resolves an order's object references to the ids that they have in the scenario."""
-
-    id_by_uid: dict[int, str]
-    members: Members
-    removed: set[str]  # the names of what was deleted during the take, and still plays in it
-
-    def of(self, references: Iterable[ReferenceProperties], among: set[str]) -> tuple[str, ...]:
-        """Return the ids that these references mean, less any that are not in `among`."""
-        names = (name for each in references for name in named(self._owner(each), each.members, self.members))
-        return tuple(name for name in names if name in among)
-
-    def _owner(self, reference: ReferenceProperties) -> str:
-        if reference.obj:
-            return self.id_by_uid.get(reference.obj.session_uid, "")
-        return str(reference.name) if reference.name in self.removed else ""
 
 
 def note_format(scene: Scene) -> None:
@@ -167,7 +148,7 @@ def release_deleted() -> None:
     released = set()
     with edits.writing():
         for order in (order for scene in scenes for take in scene.rts.takes for order in take.orders):
-            for entry in (*order.units, order.target):
+            for entry in order_storage.entity_references(order):
                 obj = entry.obj
                 if obj and obj not in placed and not obj.library and order.id_data.is_editable:
                     entry.name, entry.obj = obj.name_full, None
@@ -180,7 +161,7 @@ def write_order(
     take: TakeProperties, command: Command, object_of: Mapping[str, Object], members: Members | None = None
 ) -> None:
     """Append an order to a take, without counting that as an edit by the user."""
-    order_storage.append(take, command, object_of, members or {})
+    order_storage.write(take.orders.add(), command, object_of, members or {})
 
 
 def read_orders(
@@ -194,7 +175,7 @@ def read_orders(
 
     `edits` has what each order of the kind EDIT does, by its index. The scene's `keyed` edits come first.
     """
-    orders = _resolved_orders(take, scenario, ids, edits, keyed)
+    orders = _resolved_orders(take, ids, edits, keyed)
     names = scenario.names()
     formations = set(Rules().extend(scenario).formations)
     problems: list[Problem] = []
@@ -214,22 +195,14 @@ def read_orders(
 
 
 def _resolved_orders(
-    take: TakeProperties,
-    scenario: Scenario,
-    ids: SceneIds,
-    edits: dict[int, list[Edit]],
-    keyed: tuple[Edit, ...],
+    take: TakeProperties, ids: SceneIds, edits: dict[int, list[Edit]], keyed: tuple[Edit, ...]
 ) -> list[Order]:
     """Return the take's orders with ids in place of objects, less those that lack units or a target."""
-    units = {unit.id for unit in scenario.units}
-    added = (factory for each in (keyed, *edits.values()) for edit in each for factory in edit.edit.factories)
-    targets = units | {factory.id for factory in (*scenario.factories, *added)}
     orders: list[Order] = list(keyed)
     for index, order in enumerate(take.orders):
-        target = next(iter(ids.of([order.target], targets)), None)
         if order.kind == EDIT:
             orders += edits[index]
-        elif command := order_storage.to_command(order, ids.of(order.units, units), target):
+        elif command := order_storage.to_command(order, ids):
             orders.append(command)
     return orders
 

@@ -29,6 +29,7 @@ from .level_patch import (
     map_references,
     record_of,
 )
+from .trigger_references import IDS
 
 
 @dataclass
@@ -163,6 +164,8 @@ class LevelHistory:
         """Return the fields without their references to rules and unit types that have been deleted."""
 
         def if_known(section: str, name: str) -> str | None:
+            if section == IDS:  # the game reports one that names nothing
+                return name
             is_kept = (baseline := self.baselines.get((section, name))) and baseline.removed is not None
             is_known = is_kept or name in self.scene[section] or name in self._shipped.get(section, ())
             return name if is_known else None

@@ -20,6 +20,7 @@ from ..scenario.rules.abilities import Ability
 from ..scenario.rules.job_types import JobType
 from ..scenario.rules.research import Topic
 from ..scenario.scenario import Scenario
+from .trigger_references import IDS, map_nested_references
 
 Level = dict[str, dict[str, Any]]  # records by section and name. Their order breaks ties in the game
 RecordKey = tuple[str, str]  # a section and a name
@@ -121,11 +122,15 @@ def map_references(section: str, fields: Fields, rename: Callable[[str, Any], An
     """
     if section not in _CLASSES:
         return fields
+    if section == "triggers":
+        return map_nested_references(fields, rename)
     mapped = {}
     references = _REFERENCES | {"type": "building_types"} if section == "buildings" else _REFERENCES
     for field, value in fields.items():
         if value is not None and field == "upgrades":
             mapped[field] = [map_references(section, upgrade, rename) for upgrade in value]
+        elif field == "rally" and isinstance(value, str | int):  # a target, and not a place
+            mapped[field] = rename(IDS, value)
         elif value is None or field not in references:
             mapped[field] = value
         elif isinstance(value, list):

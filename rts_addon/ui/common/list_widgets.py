@@ -5,6 +5,9 @@ from typing import Any
 
 from bpy.types import UILayout, bpy_struct
 
+from ...bridge.blender.hierarchy import is_model, role_of
+from ...bridge.protocols import ReferenceProperties
+from ...bridge.takes.id_references import SOURCE_ROLES
 from ...core.scenario.rules.effects import EFFECT_KINDS, StatusKind
 
 
@@ -35,6 +38,31 @@ def cost_row(row: UILayout, entry: bpy_struct) -> None:
     split = row.split(factor=0.6, align=True)
     split.prop(entry, "name", text="")
     split.prop(entry, "amount", text="")
+
+
+def type_field(layout: UILayout, owner: bpy_struct, key: str, name: str, **look: Any) -> None:
+    """Draw the pointer to a unit type or a building type. While it is empty it shows the stored name."""
+    layout.prop(owner, key, placeholder=name, **look)
+
+
+def type_list(layout: UILayout, owner: bpy_struct, key: str, pointer: str = "unit_type") -> None:
+    short_list(layout, owner, key, lambda row, each: type_field(row, each, pointer, each.name, text=""))
+
+
+def reference_fields(
+    layout: UILayout, reference: ReferenceProperties, may_be_typed: bool = True, **look: Any
+) -> None:
+    """Draw a reference: its object or a typed name, and which of those that come from it are meant."""
+    obj = reference.obj
+    if obj or not reference.typed:
+        layout.prop(reference, "obj", placeholder=reference.name, **look)
+    if not obj and may_be_typed:
+        layout.prop(reference, "typed", text=look.get("text", "Name") if reference.typed else "Or Name")
+    if obj and is_model(obj):
+        layout.prop(reference, "placed")
+    has_units = reference.typed or (obj and role_of(obj) in SOURCE_ROLES)
+    if reference.members or (has_units and reference.bl_rna.identifier == "RTSReference"):
+        layout.prop(reference, "members")
 
 
 def short_list(

@@ -13,7 +13,7 @@ from bpy.types import Context, Object
 from ...bridge.baking.estimate import BakeEstimator
 from ...bridge.blender.caches import Cache
 from ...bridge.blender.change_tracker import changes
-from ...bridge.blender.hierarchy import role_of
+from ...bridge.blender.hierarchy import is_model, role_of
 from ...bridge.checks.scene_check import LEVEL, NO_UNITS, find_problems
 from ...bridge.rig.size import ModelSize
 from ...bridge.scatter.depsgraph_walk import may_scatter
@@ -26,36 +26,17 @@ from ...bridge.storage.rule_names import job_of
 from ...core.base.arrays import Floats
 from ...core.base.geometry2d import to_pairs
 from ...core.base.problem import Problem
-from ...core.base.schema import Place, Point
+from ...core.base.schema import Place
 from ...core.navigation.geometry.level import Obstacle
 from ...core.navigation.ground.ground import Ground
 from ...core.navigation.walkable_surface import NavigationLevel
 from ...core.scenario.entities import Factory
 from ...core.systems.jobs.sites import obstacle_of
 from .redraw import redraw_viewports
+from .role_markings import RoleMarking, skirmish_markings
 
 TIME_SHARE = 6  # on a big level, spend at most one part in this many of the time on keeping up
 HITCH = 0.04  # seconds that would be felt in sculpting or painting
-
-
-@dataclass(frozen=True)
-class RoleMarking:
-    """What the authoring overlay draws for one tagged object: its outline, label and route."""
-
-    uid: int
-    role: str
-    label: str
-    height: float  # of its foot
-    shape: Obstacle | None
-    position: Point
-    team: str = ""
-    heading: float | None = None
-    route: tuple[Place, ...] | None = None
-    body: tuple[float, float] | None = None  # a unit's radius and height
-    army: Floats | None = field(default=None, compare=False)  # [count, 3]: where its members will stand
-    member: tuple[int, str] | None = (
-        None  # of a scattered entity: its scatterer's session_uid, and its number
-    )
 
 
 @dataclass(frozen=True)
@@ -143,8 +124,11 @@ def _summarise(context: Context) -> SceneSummary:
         ground, level, obstacles = None, None, scan.obstacles()
     routes, places = scan.routes(with_z=True), _army_places(scan, ground) if ground else {}
     markings = [
-        _unit_marking(unit, routes.get(unit.obj.rts.route), places.get(unit.obj)) for unit in scan.scene_units
+        _unit_marking(unit, routes.get(unit.obj.rts.route), places.get(unit.obj))
+        for unit in scan.units_and_models
+        if not is_model(unit.obj) or scan.visibility.shows(unit.obj)
     ]
+    markings += skirmish_markings(scan)
     for obj, site in scan.sites(with_z=True).items():
         ring = obstacle_of(site)
         if isinstance(site, Factory):
@@ -156,7 +140,7 @@ def _summarise(context: Context) -> SceneSummary:
     return SceneSummary(
         find_problems(scan),
         markings,
-        {scene_unit.obj.session_uid: scene_unit.size for scene_unit in scan.scene_units},
+        {scene_unit.obj.session_uid: scene_unit.size for scene_unit in scan.units_and_models},
         frozenset(marking.team for marking in markings if marking.team),
         BakeEstimator(scan) if scan.scene_units else None,
         _scattered(scan, active) if active else None,
@@ -194,6 +178,7 @@ def _unit_marking(scene_unit: SceneUnit, route: tuple[Place, ...] | None, army: 
     stats, (x, y, z) = size.stats(kind), size.feet
     ring, body = Obstacle((x, y), radius=stats["radius"]), (stats["radius"], stats["height"])
     label = kind.name if kind and obj.rts.role == "UNIT" else obj.rts.role.title()
+    label += " (Model)" if is_model(obj) else ""
     label += " (Elder)" if obj.rts.is_elder else ""
     label += f" x{scene_unit.army.count:,}" if scene_unit.army else ""
     uid, heading = obj.session_uid, size.heading(kind)

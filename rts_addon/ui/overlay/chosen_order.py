@@ -15,7 +15,7 @@ from ...bridge.scene import stored_orders
 from ...core.base.arrays import Bools, Floats
 from ...core.base.schema import Place, z_of
 from ...core.navigation.ground.ground import Ground
-from ..common.scene_summary import RoleMarking
+from ..common.role_markings import RoleMarking
 from ..common.viewport import Viewport
 from ..drawing import primitives
 from .ground_draw import GroundMarkers

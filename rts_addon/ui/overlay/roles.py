@@ -15,7 +15,8 @@ from ...core.navigation.ground.ground import Ground
 from ...core.navigation.layers.obstacle_layers import footprints_of
 from ...core.view import decluttering
 from ..common import scene_summary
-from ..common.scene_summary import RoleMarking, SceneSummary
+from ..common.role_markings import RoleMarking
+from ..common.scene_summary import SceneSummary
 from ..common.viewport import Viewport
 from ..drawing import primitives
 from . import chosen_order, walkable
@@ -30,6 +31,8 @@ OPACITY, FAINT = 0.85, 0.3
 _COLOURS: dict[str, primitives.Colour] = {
     "FACTORY": (1, 0.8, 0.25, 1),
     "OBSTACLE": (0.9, 0.9, 0.9, 1),
+    "BUILDING": (0.9, 0.9, 0.9, 1),
+    "AREA": (0.4, 0.95, 0.9, 1),
     "LANDSCAPE": (0.7, 0.95, 0.6, 1),
 }
 _BOX = (-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)
@@ -168,10 +171,17 @@ def _footprints(
 
 
 def _directions(marking: RoleMarking, view: SceneSummary) -> Iterator[tuple[Floats, float]]:
-    """The same for a unit's facing arrow and its route."""
-    if not marking.body or marking.heading is None:
+    """The same for a facing arrow, a unit's route and the way to a rally point."""
+    if marking.rally and marking.rally[:2] != marking.position:
+        way = to_points([marking.position, marking.rally[:2]])
+        lines = _at_height(_route(way, abs(way[1] - way[0]) / 40), marking.height)
+        if view.ground:
+            points = to_points(lines[..., :2].reshape(-1, 2))
+            lines[..., 2] = view.ground.height_at(points, np.full(len(points), marking.height)).reshape(-1, 2)
+        yield lines, OPACITY
+    if marking.heading is None or not (radius := marking.shape and marking.shape.radius):
         return
-    radius, angles = marking.body[0], marking.heading + np.array([-0.5, 0, 0.5])
+    angles = marking.heading + np.array([-0.5, 0, 0.5])
     tip = marking.position + radius * (np.array([np.cos(angles), np.sin(angles)]) * (1, 1.5, 1)).T
     yield _at_height(np.array([tip[:2], tip[1:]]), marking.height), OPACITY
     if marking.route:

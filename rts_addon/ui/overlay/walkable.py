@@ -18,7 +18,8 @@ from ...core.base.problem import Problem
 from ...core.navigation.walkable_surface import NavigationLevel, WalkableSurface, Work, build_in_steps
 from ..common import scene_summary
 from ..common.redraw import redraw_viewports
-from ..common.scene_summary import RoleMarking, SceneSummary
+from ..common.role_markings import RoleMarking
+from ..common.scene_summary import SceneSummary
 from ..common.viewport import Viewport
 from ..drawing import primitives
 from ..play import session

@@ -18,13 +18,15 @@ from . import (
     scene,
     tag,
     take,
+    triggers,
     unit_type,
 )
-from .common import entries
+from .common import entries, references
 
 _CLASSES = (
     *animation.CLASSES,
     *entries.CLASSES,
+    *references.CLASSES,
     *rules.CLASSES,
     *unit_type.CLASSES,
     *army.CLASSES,
@@ -32,6 +34,7 @@ _CLASSES = (
     *collection_tag.CLASSES,
     *bake.CLASSES,
     *take.CLASSES,
+    *triggers.CLASSES,
     *playback.CLASSES,
     *detail.CLASSES,
     *demo.CLASSES,

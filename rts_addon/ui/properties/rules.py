@@ -1,7 +1,7 @@
 """The property groups of a scene's own job types, abilities, formations and research topics."""
 
 import string
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import bpy
 from bpy.props import (
@@ -10,12 +10,10 @@ from bpy.props import (
     EnumProperty,
     FloatProperty,
     IntProperty,
-    PointerProperty,
     StringProperty,
 )
 from bpy.types import Context
 
-from ...bridge.authoring.tagging import UNIT_TYPE
 from ...bridge.protocols import RuleProperties
 from ...bridge.storage.from_properties import LEAST_SPACING
 from ...bridge.storage.rule_names import NOUNS, follow_rename, key_of, unused
@@ -27,6 +25,7 @@ from ...core.scenario.rules.stats import UNIT_STATS, UPGRADABLE_STATS
 from .common import searches
 from .common.entries import RTSAbilityName, RTSCost, RTSEffect, named
 from .common.live_property import amount, entries, length, note_edit, numbered, seconds, setting
+from .common.references import RTSBuildingTypeChoice, RTSUnitTypeChoice
 
 TARGETS = numbered(
     ("SELF", "Self", "It acts on its user at once"),
@@ -72,7 +71,9 @@ class RTSName(bpy.types.PropertyGroup):
     name: setting(StringProperty, "Name", "What it refers to")
 
 
-class _Rule:
+class RuleSettings:
+    """The properties that every kind of rule has."""
+
     KIND: ClassVar[str]  # the scene's list
 
     name: setting(StringProperty, "Name", "What refers to it follows a new name", update=_renamed)
@@ -97,7 +98,7 @@ class RTSUsedUp(bpy.types.PropertyGroup):
     )
 
 
-class RTSJobType(_Rule, bpy.types.PropertyGroup):
+class RTSJobType(RuleSettings, bpy.types.PropertyGroup):
     """A job type: what it needs, what it brings about and what it costs"""
 
     KIND = "job_types"
@@ -126,7 +127,7 @@ class RTSJobType(_Rule, bpy.types.PropertyGroup):
     )
 
 
-class RTSAbility(_Rule, bpy.types.PropertyGroup):
+class RTSAbility(RuleSettings, bpy.types.PropertyGroup):
     """An ability that the player can have a unit use"""
 
     KIND = "abilities"
@@ -144,7 +145,7 @@ class RTSAbility(_Rule, bpy.types.PropertyGroup):
     everyone: setting(BoolProperty, "All Selected", "Every selected unit uses it, and not just the nearest")
 
 
-class RTSFormation(_Rule, bpy.types.PropertyGroup):
+class RTSFormation(RuleSettings, bpy.types.PropertyGroup):
     """A formation's shape and spacing"""
 
     KIND = "formations"
@@ -162,34 +163,16 @@ class RTSFormation(_Rule, bpy.types.PropertyGroup):
     )
 
 
-def _remember_unit_type(choice: Any, context: Context) -> None:
-    choice.name = choice.unit_type.name if choice.unit_type else ""
-    note_edit(choice, context)
-
-
-class RTSUpgraded(bpy.types.PropertyGroup):
-    """A unit type that gets an upgrade. The name stands in for one that is deleted or not yet there"""
-
-    unit_type: setting(
-        PointerProperty,
-        "Unit Type",
-        "A unit type that gets the upgrade",
-        type=bpy.types.NodeTree,
-        poll=lambda _choice, tree: tree.bl_idname == UNIT_TYPE,
-        update=_remember_unit_type,
-    )
-
-
 class RTSUpgrade(bpy.types.PropertyGroup):
     """A change that a research topic makes to one unit stat"""
 
     figure: setting(EnumProperty, "Stat", "What it changes", items=UPGRADED, default="DAMAGE")
     factor: setting(FloatProperty, "Factor", "The stat is multiplied by this", default=1, min=0, max=100)
     add: setting(FloatProperty, "Add", "And then this is added", min=-(10**6), max=10**6, step=10)
-    unit_types: entries(RTSUpgraded, "Only For", "The unit types that get it. Without any, all do")
+    unit_types: entries(RTSUnitTypeChoice, "Only For", "The unit types that get it. Without any, all do")
 
 
-class RTSTopic(_Rule, bpy.types.PropertyGroup):
+class RTSTopic(RuleSettings, bpy.types.PropertyGroup):
     """A topic of the research tree"""
 
     KIND = "research"
@@ -199,6 +182,12 @@ class RTSTopic(_Rule, bpy.types.PropertyGroup):
     time: seconds("Time", "How long it takes", Topic.time)
     upgrades: entries(RTSUpgrade, "Upgrades", "The stats that it changes for the team")
     unlocks: entries(RTSAbilityName, "Unlocks", "The abilities that the team cannot use until then")
+    unlocks_units: entries(
+        RTSUnitTypeChoice, "Unlocks Units", "The unit types that it cannot train until then"
+    )
+    unlocks_buildings: entries(
+        RTSBuildingTypeChoice, "Unlocks Buildings", "The building types that it cannot place until then"
+    )
 
 
 CLASSES = (
@@ -208,7 +197,6 @@ CLASSES = (
     RTSJobType,
     RTSAbility,
     RTSFormation,
-    RTSUpgraded,
     RTSUpgrade,
     RTSTopic,
 )

@@ -18,13 +18,14 @@ from bpy.types import Context
 from ...bridge.blender.change_tracker import changes
 from ...core.movement.common.settings import MovementSettings
 from ...core.navigation.geometry.level import NavigationSettings
-from .common.entries import RTSStock
+from .common.entries import RTSAlliance, RTSStock, RTSTeamName
 from .common.live_property import entries, setting
 from .demo import RTSDemo
 from .detail import RTSDetail
 from .playback import RTSOverlays
 from .rules import RTSAbility, RTSFormation, RTSJobType, RTSTopic
 from .take import RTSTake
+from .triggers import RTSTrigger
 
 STEERING = [
     ("ANTICIPATE", "Anticipate", "Avoid collisions before they happen", 0),
@@ -117,6 +118,10 @@ class RTSScene(bpy.types.PropertyGroup):
     formations_index: setting(IntProperty, "Formation", "The formation that is shown below")
     research: entries(RTSTopic, "Research", "The topics of the research tree")
     research_index: setting(IntProperty, "Topic", "The topic that is shown below")
+    triggers: entries(RTSTrigger, "Triggers", "What happens by itself when some conditions hold")
+    triggers_index: setting(IntProperty, "Trigger", "The trigger that is shown below")
+    alliances: entries(RTSAlliance, "Alliances", "The groups of teams that are each other's friends")
+    neutral: entries(RTSTeamName, "Neutral", "The teams that attack nobody, and that nobody attacks unasked")
     rules_made: IntProperty(description="The last uid that was given to an entry of those lists")
     dismissed_problems: StringProperty(description="A checksum of each problem that the user has dismissed")
     overlays: PointerProperty(type=RTSOverlays)

@@ -16,6 +16,7 @@ from ...core.scenario.entities import DEFAULT_TEAM, Factory
 from ...core.scenario.rules.stats import SIZE_STATS, UNIT_STATS
 from ..common import scene_summary
 from .army import RTSArmy
+from .building import BuildingSettings
 from .common import searches
 from .common.entries import RTSCost, named
 from .common.live_property import JOBS, entries, length, numbered, setting
@@ -104,7 +105,7 @@ class RTSGround(GroundSettings, bpy.types.PropertyGroup):
     """`Material.rts`: the kind of ground that the landscape's faces with this material are"""
 
 
-class RTSTag(_EffectiveStats, GroundSettings, bpy.types.PropertyGroup):
+class RTSTag(_EffectiveStats, GroundSettings, BuildingSettings, bpy.types.PropertyGroup):
     """`Object.rts`: an object's role in the game, and the settings of that role"""
 
     role: setting(EnumProperty, "Role", "Its part in the game", items=ROLES)
@@ -114,7 +115,12 @@ class RTSTag(_EffectiveStats, GroundSettings, bpy.types.PropertyGroup):
         "Each Instance",
         "Each thing that it scatters or holds has the role by itself. Without this, all of it is one thing",
     )
-    team: named("Team", "Units of different teams are enemies", searches.teams, default=DEFAULT_TEAM)
+    team: named(
+        "Team",
+        "Different teams are enemies, unless they are allied or neutral",
+        searches.teams,
+        default=DEFAULT_TEAM,
+    )
     unit_type: setting(
         PointerProperty,
         "Unit Type",
@@ -155,7 +161,7 @@ class RTSTag(_EffectiveStats, GroundSettings, bpy.types.PropertyGroup):
     leaves: setting(
         PointerProperty,
         "Turns Into",
-        "What takes its place once it is emptied, such as a stump",
+        "What takes its place once it is emptied or has fallen, such as a stump or rubble",
         type=bpy.types.Object,
     )
     chunk_object: setting(
@@ -184,9 +190,6 @@ class RTSTag(_EffectiveStats, GroundSettings, bpy.types.PropertyGroup):
         BoolProperty,
         "Model Only",
         "It is not in play, and may be hidden. It is the model of those that are trained, spawned or placed",
-    )
-    projectile: setting(
-        PointerProperty, "Projectile", "What its shots look like, pointing along +X", type=bpy.types.Object
     )
     is_elder: setting(BoolProperty, "Elder", "Friends that are sent to it follow it")
     stance: setting(

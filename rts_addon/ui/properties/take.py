@@ -17,15 +17,13 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Context
 
-from ...bridge.blender.hierarchy import UNIT_ROLES, role_of
-from ...bridge.protocols import OrderProperties, ReferenceProperties
+from ...bridge.protocols import OrderProperties
 from ...bridge.scene import stored_orders
-from ...bridge.storage.rule_names import key_of
+from ...bridge.storage.rule_names import MODEL_TABLES, key_of
 from ...bridge.storage.scene_rules import SceneRules
-from ...bridge.takes import order_points, takes
-from ...bridge.takes.order_storage import KIND_ITEMS, kind_of
+from ...bridge.takes import order_points
+from ...bridge.takes.order_storage import COMMAND_ITEMS, KIND_ITEMS, kind_of
 from ...core.base.known_names import label_of
 from ...core.base.schema import LARGEST
 from ...core.scenario.order_kind import (
@@ -48,20 +46,21 @@ from ..common.redraw import redraw_viewports
 from .bake import BakeSettings
 from .common import searches
 from .common.live_property import numbered, setting
+from .common.references import (
+    RTSBuildingReference,
+    RTSReference,
+    RTSSpawnPointReference,
+    note_order_edit,
+    type_pointer,
+)
 
 # The options of a property that is not saved, since it only shows a stored one in a friendlier form.
 _UNSTORED: dict[str, Any] = {"options": {"SKIP_SAVE"}, "override": set()}
 
 
-def _edited(_owner: object, _context: Context) -> None:
-    if not takes.edits.is_writing:
-        takes.edits.note()
-        redraw_viewports()
-
-
 def _editable(make: Callable[..., Any], name: str, description: str, **more: Any) -> Any:
     """Declare a property whose change counts as an edit of the take."""
-    return setting(make, name, description, **{"update": _edited} | more)
+    return setting(make, name, description, **{"update": note_order_edit} | more)
 
 
 def _point(description: str) -> Any:
@@ -77,13 +76,6 @@ def _use_height() -> Any:
 def _height() -> Any:
     description = "The point is on the floor that is nearest to this height"
     return _editable(FloatProperty, "Height", description, unit="LENGTH", min=-LARGEST, max=LARGEST)
-
-
-def _remember_name(reference: ReferenceProperties, context: Context) -> None:
-    if not takes.edits.is_writing:
-        reference.name = reference.obj.name_full if reference.obj else ""
-        reference.members = ""
-    _edited(reference, context)
 
 
 def _rule_label(field: RuleField) -> Any:
@@ -122,7 +114,7 @@ def _choice_menu(field: ChoiceField) -> Any:
     )
 
 
-def _number(field: NumberField) -> Any:
+def number_property(field: NumberField) -> Any:
     low = min(field.limits.low, 0) if field.optional else field.limits.low  # 0 may stand for None
     values = {"min": low, "max": field.limits.high, "default": field.default or max(low, 0)}
     if field.whole:
@@ -137,9 +129,11 @@ def _properties_of(field: OrderField) -> Iterator[tuple[str, Any]]:
     match field:
         case UnitsField() | PointField() | EntityField():
             pass
+        case RuleField() if field.table in MODEL_TABLES:
+            yield field.table.removesuffix("s"), type_pointer(field.table, field.stored, field.description)
         case RuleField() | ChoiceField():
             if field.stored != SUBJECT:
-                yield field.stored, StringProperty(default=field.default or "", update=_edited)
+                yield field.stored, StringProperty(default=field.default or "", update=note_order_edit)
             if isinstance(field, RuleField):
                 yield field.shown, _rule_label(field)
             else:
@@ -149,10 +143,14 @@ def _properties_of(field: OrderField) -> Iterator[tuple[str, Any]]:
                 field.stored,
                 _editable(StringProperty, field.label, field.description, search=searches.teams),
             )
-        case BuildingField() | NewIdField() | SpawnPointField():
+        case BuildingField():
+            yield field.stored, PointerProperty(type=RTSBuildingReference)
+        case SpawnPointField():
+            yield field.stored, PointerProperty(type=RTSSpawnPointReference)
+        case NewIdField():
             yield field.stored, _editable(StringProperty, field.label, field.description)
         case NumberField():
-            yield field.stored, _number(field)
+            yield field.stored, number_property(field)
             if field.checkbox:
                 yield (
                     field.checkbox,
@@ -165,20 +163,13 @@ def _properties_of(field: OrderField) -> Iterator[tuple[str, Any]]:
             assert_never(field)
 
 
-class RTSReference(bpy.types.PropertyGroup):
-    """A pointer to a unit or a target. Its `name` keeps the object's name, for when that is deleted."""
+def _command(order: OrderProperties) -> int:
+    return kind.number if (kind := kind_of(order)) else 0
 
-    obj: _editable(
-        PointerProperty,
-        "Target",
-        "A Job Factory or a unit",
-        type=bpy.types.Object,
-        poll=lambda _reference, obj: role_of(obj) in (*UNIT_ROLES, "FACTORY"),
-        update=_remember_name,
-    )
-    members: StringProperty(
-        description="Which of those that the object stands for, such as 0-9,12. Empty for all"
-    )
+
+def _set_command(order: OrderProperties, number: int) -> None:
+    kind = next(kind for kind in ORDER_KINDS if kind.number == number)
+    stored_orders.change_kind(order, kind, stored_orders.cursor_place(order.id_data, bpy.context.view_layer))
 
 
 class RTSPoint(bpy.types.PropertyGroup):
@@ -223,14 +214,25 @@ class RTSOrder(bpy.types.PropertyGroup):
         step=10,
         unit="TIME_ABSOLUTE",
     )
-    kind: EnumProperty(items=KIND_ITEMS)
+    kind: EnumProperty(items=KIND_ITEMS, update=note_order_edit)
+    command: _editable(
+        EnumProperty,
+        "Order",
+        "The kind of order",
+        items=COMMAND_ITEMS,
+        get=_command,
+        set=_set_command,
+        **_UNSTORED,
+    )
     units: CollectionProperty(type=RTSReference)
     target: PointerProperty(type=RTSReference)
     point: _point("Where they go, as X and Y")
     use_height: _use_height()
     height: _height()
     points: CollectionProperty(type=RTSPoint, description="Of a patrol, or the one where an ability is used")
-    subject: StringProperty(description="The key of the stance, the ability or the topic", update=_edited)
+    subject: StringProperty(
+        description="The key of the stance, the ability or the topic", update=note_order_edit
+    )
     steps: CollectionProperty(type=RTSEditStep, description="Of an edit. A drag has one for each tick")
     edited_index: IntProperty(description="The edited record under whose name an edit is listed")
 
@@ -264,4 +266,4 @@ class RTSTake(BakeSettings, bpy.types.PropertyGroup):
     notes: StringProperty(description="What its import could not carry over, one thing to a line")
 
 
-CLASSES = (RTSReference, RTSPoint, RTSEditStep, RTSEditedRecord, RTSOrder, RTSTake)
+CLASSES = (RTSPoint, RTSEditStep, RTSEditedRecord, RTSOrder, RTSTake)

@@ -27,6 +27,7 @@ from .common.entries import (
     RTSAbilityName,
     RTSBlowEffect,
     RTSBoneMap,
+    RTSCost,
     RTSImportedClip,
     RTSJobChoice,
     RTSOffer,
@@ -59,6 +60,7 @@ class RTSUnitType(StatSettings, AnimationSettings, bpy.types.NodeTree):
     walks_through_friends: setting(
         BoolProperty, "Walks Through Friends", "While it works, it does not collide with its own team"
     )
+    cost: entries(RTSCost, "Cost", "Paid from the team's stock when the training of one starts")
     effects: entries(RTSBlowEffect, "Effects", "What each attack does besides its damage")
     skills: entries(RTSSkill, "Action Skills", "Heavy blows that replace an attack whenever they are ready")
     skill_index: setting(IntProperty, "Action Skill", "The skill that is shown below")

@@ -7,6 +7,7 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Scene
 
 from ...bridge.authoring.tagging import require_editable
+from ...bridge.blender.hierarchy import role_of, settings_holder
 from ...bridge.protocols import UnitTypeProperties
 from ...bridge.storage import research_links, to_properties
 from ...bridge.storage.rule_names import NOUNS, find
@@ -44,7 +45,7 @@ class _RuleEdit(ReportingOperator):
 
 
 class RTS_OT_add_rule(_RuleEdit):
-    """Add a job type, an ability, a formation or a research topic to the scene"""
+    """Add a job type, an ability, a formation, a research topic or a trigger to the scene"""
 
     bl_idname = "rts.add_rule"
     bl_label = "Add"
@@ -151,6 +152,8 @@ class _EntryEdit(_Listed, _RuleEdit):
 
     def owner(self, context: Context) -> Any:
         obj = subject(context)
+        if obj and role_of(obj) == "BUILDING":  # whose lists may be those of its type
+            obj = settings_holder(obj)
         owner = {"SCENE": context.scene, "OBJECT": obj, "NODETREE": obj and obj.rts.unit_type}[self.of]
         if not owner:
             raise Problem("", "Nothing that is selected has this list", "Select a tagged object")

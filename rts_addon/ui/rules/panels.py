@@ -1,4 +1,4 @@
-"""The Game Rules panel, with the scene's own job types, abilities and formations, and its starting stock."""
+"""The Game Rules panel, with the scene's own job types, abilities and formations, its stock and teams."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from bpy.types import Context, UILayout
 
 from ...bridge.checks.rules_check import job_vector, planning_problem
 from ...bridge.protocols import AbilityProperties, FormationProperties, JobTypeProperties, RuleProperties
+from ...bridge.storage import from_properties
 from ...bridge.storage.rule_names import key_of, words
 from ...bridge.storage.scene_rules import SceneRules
 from ...core.base.known_names import label_of
@@ -57,7 +58,8 @@ class RulePanel(SidebarPanel):
     list_type = "RTS_UL_rules"
 
     def draw_header_preset(self, _context: Context) -> None:
-        MENUS[self.kind].draw_panel_header(own_layout(self.layout))
+        if self.kind in MENUS:
+            MENUS[self.kind].draw_panel_header(own_layout(self.layout))
 
     def fill(self, context: Context, layout: UILayout) -> None:
         settings, kind = context.scene.rts, self.kind
@@ -176,4 +178,28 @@ class RTS_PT_stock(SidebarPanel):
         short_list(layout, context.scene.rts, "stock", draw_row, titled=False)
 
 
-CLASSES = (RTS_PT_rules, RTS_UL_rules, RTS_PT_job_types, RTS_PT_abilities, RTS_PT_formations, RTS_PT_stock)
+class RTS_PT_teams(SidebarPanel):
+    bl_label = "Teams"
+    bl_parent_id = "RTS_PT_rules"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, context: Context, layout: UILayout) -> None:
+        def draw_alliance(row: UILayout, alliance: Any) -> None:
+            row.label(text=", ".join(from_properties.teams(alliance.teams)) or "Nobody yet", translate=False)
+
+        settings = context.scene.rts
+        short_list(
+            layout, settings, "alliances", draw_alliance, lambda box, each: short_list(box, each, "teams")
+        )
+        short_list(layout, settings, "neutral")
+
+
+CLASSES = (
+    RTS_PT_rules,
+    RTS_UL_rules,
+    RTS_PT_job_types,
+    RTS_PT_abilities,
+    RTS_PT_formations,
+    RTS_PT_stock,
+    RTS_PT_teams,
+)

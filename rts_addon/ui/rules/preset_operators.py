@@ -22,6 +22,9 @@ from ..play.panel_subject import selected_units, subject, subject_unit
 from ..properties.common.live_property import note_edit
 from .operators import chosen_rule
 
+# The kinds of preset that are for scenery, with its role and what that is called.
+_ROLES = {"factories": ("FACTORY", "Job Factory"), "building_types": ("BUILDING", "building")}
+
 
 class _Preset:
     kind: EnumProperty(
@@ -60,10 +63,11 @@ class RTS_OT_apply_preset(_Preset, ReportingOperator):
             else preset_files.file_named(kind, self.name)
         )
         objects = _units(context) if kind == "unit_types" else selection(context)
-        if kind == "factories":
+        if kind in _ROLES:
+            role, noun = _ROLES[kind]
             if not objects:
-                raise Problem("", "Nothing is selected", "Select what is to be the Job Factory")
-            objects = [_factory_of(obj) for obj in objects]
+                raise Problem("", "Nothing is selected", f"Select what is to be the {noun}")
+            objects = [_whole(obj, role) for obj in objects]
         require_editable([context.scene])
         presets.apply(
             SceneScan.now(context.scene, context.view_layer), context.view_layer, kind, path, objects
@@ -71,10 +75,10 @@ class RTS_OT_apply_preset(_Preset, ReportingOperator):
         note_edit(self, context)
 
 
-def _factory_of(obj: Object) -> Any:
-    """Return the object's Job Factory, such as the tree that a canopy mesh belongs to, or else the object."""
+def _whole(obj: Object, role: str) -> Any:
+    """Return the object's owner if that has the role, as a canopy's tree does, or else the object."""
     owner = owner_of(obj)
-    return owner if owner and owner.rts.role == "FACTORY" else obj
+    return owner if owner and owner.rts.role == role else obj
 
 
 class RTS_OT_save_preset(_Preset, ReportingOperator):
@@ -102,9 +106,10 @@ class RTS_OT_save_preset(_Preset, ReportingOperator):
         kind, obj = self.kind.lower(), subject(context)
         if kind == "unit_types":
             return _units(context)[0]
-        if kind == "factories":
-            if not obj or role_of(obj) != "FACTORY":
-                raise Problem("", "No Job Factory is selected", "Select the one to save")
+        if kind in _ROLES:
+            role, noun = _ROLES[kind]
+            if not obj or role_of(obj) != role:
+                raise Problem("", f"No {noun} is selected", "Select the one to save")
             return obj
         if not (rule := chosen_rule(context.scene, kind)):
             raise Problem("", f"There is no {NOUNS[kind].lower()} to save", "Add one")

@@ -8,7 +8,7 @@ from bpy.types import Context, UILayout
 from ...bridge.protocols import TopicProperties, UpgradeProperties
 from ...bridge.storage.research_links import links_of, outline, path_between
 from ...bridge.storage.rule_names import find
-from ..common.list_widgets import cost_row, fields, heading, short_list
+from ..common.list_widgets import cost_row, fields, heading, short_list, type_list
 from ..common.translation import own_layout
 from .operators import chosen_rule
 from .panels import RulePanel
@@ -87,7 +87,7 @@ class RTS_MT_topic_children(_LinkMenu):
 class RTS_PT_research_tree(RulePanel):
     bl_label = "Research Tree"
     kind = "research"
-    hint = "A topic costs resources and time, and upgrades units or unlocks abilities."
+    hint = "A topic costs resources and time, and upgrades units or unlocks abilities, units and buildings."
     list_type = "RTS_UL_topics"
 
     def details(self, context: Context, layout: UILayout, topic: TopicProperties) -> None:
@@ -99,6 +99,8 @@ class RTS_PT_research_tree(RulePanel):
         short_list(layout, topic, "cost", cost_row)
         short_list(layout, topic, "upgrades", lambda row, each: row.prop(each, "figure", text=""), _upgrade)
         short_list(layout, topic, "unlocks")
+        type_list(layout, topic, "unlocks_units")
+        type_list(layout, topic, "unlocks_buildings", "building_type")
 
 
 def _links(layout: UILayout, menu: type[_LinkMenu], links: list[tuple[str, str]]) -> None:
@@ -116,12 +118,7 @@ def _links(layout: UILayout, menu: type[_LinkMenu], links: list[tuple[str, str]]
 def _upgrade(column: UILayout, upgrade: UpgradeProperties) -> None:
     column.prop(upgrade, "factor")
     column.prop(upgrade, "add")
-    short_list(
-        column,
-        upgrade,
-        "unit_types",
-        lambda row, each: row.prop(each, "unit_type", text="", placeholder=each.name),
-    )
+    type_list(column, upgrade, "unit_types")
 
 
 CLASSES = (RTS_UL_topics, RTS_MT_topic_parents, RTS_MT_topic_children, RTS_PT_research_tree)

@@ -10,7 +10,7 @@ from ...bridge.authoring import tagging
 from ...bridge.blender.hierarchy import UNIT_ROLES, Hierarchy, owner_of, role_of
 from ...bridge.storage import from_properties
 from ...bridge.storage.scene_rules import SceneRules
-from ...bridge.storage.to_properties import store_cost
+from ...bridge.storage.to_properties import copy_building, store_cost
 from ...bridge.storage.wiring import add_missing_wires, wired_clips
 from ...core.base.problem import Problem
 from ...core.scenario.rules.stats import SIZE_STATS, UNIT_STATS
@@ -24,6 +24,7 @@ _COPIED = (
     *("team", "unit_type", "click_layer", "radius", "stance", "health_share", "is_elder"),
     *("job", "own_job", "resource", "resource_name", "amount", "per_stroke", "places"),
     *("drops_chunks", "chunk_object", "leaves", "use_cost", "ground", "speed_factor"),
+    *("building_type", "projectile", "rally", "use_rally", "count", "time", "interval", "waves"),
 )
 LIVING_JOBS = [
     ("FOLLOW", "Elder", "A unit that its friends follow when they are sent to it", 64),
@@ -127,6 +128,9 @@ class RTS_OT_copy_tag(ReportingOperator):
             for key in _COPIED:
                 if key != "unit_type" or not obj.rts.unit_type:  # another kind of unit keeps its own
                     setattr(obj.rts, key, getattr(source.rts, key))
+            if role_of(obj) == "BUILDING":
+                copy_building(source.rts, obj.rts)
+            obj.rts.rally_target.obj = source.rts.rally_target.obj
             store_cost(obj.rts.cost, from_properties.cost(source.rts.cost))
 
 

@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Context, Object, UILayout
 
 from ...bridge.authoring.collection_tags import follows_a_collection, tagged_collection_of
-from ...bridge.blender.hierarchy import role_of
+from ...bridge.blender.hierarchy import is_model, role_of
 from ...bridge.protocols import TagProperties
 from ...bridge.storage.click_layers import click_layer
 from ...bridge.storage.rule_names import OWN_JOB, job_of
@@ -21,14 +21,16 @@ from ..play import session
 from ..play.panel_subject import subject, subject_is_selected, subject_unit
 from ..properties.common.live_property import JOBS
 from ..properties.tag import CLICK_LAYERS, ROLES
+from .building_panel import building_fields, spawn_point_fields
 from .operators import RTS_OT_copy_tag, job_items
 
 _ROLE_ITEMS = {item[0]: item for item in ROLES}
 _SETTINGS = {
-    "UNIT": ("team",),
+    "UNIT": ("team", "is_model"),
     "CARAVAN": ("team", "route", "navigation_range"),
     "STORE": ("team", "radius"),
     "OBSTACLE": ("radius",),
+    "AREA": ("radius",),
 }
 
 
@@ -65,7 +67,17 @@ class RTS_PT_tags(SidebarPanel):
 
     def _roles(self, layout: UILayout, obj: Object, role: str) -> None:
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-        for key in ("UNIT", "LANDSCAPE", "STORE", "OBSTACLE", "CARAVAN", "NONE"):
+        for key in (
+            "UNIT",
+            "LANDSCAPE",
+            "STORE",
+            "OBSTACLE",
+            "BUILDING",
+            "CARAVAN",
+            "SPAWN_POINT",
+            "AREA",
+            "NONE",
+        ):
             _, label, _, icon, _ = _ROLE_ITEMS[key]
             grid.operator("rts.tag", text=label, icon=icon, depress=role == key != "NONE").role = key
         row = layout.row(align=True)
@@ -84,9 +96,12 @@ class RTS_PT_tags(SidebarPanel):
         )
 
     def _of_object(self, context: Context, layout: UILayout, obj: Object, role: str) -> None:
-        layout.label(
+        row = layout.row(align=True)
+        row.label(
             text=obj.name, icon=_ROLE_ITEMS[role][3] if role != "NONE" else "OBJECT_DATA", translate=False
         )
+        if role == "BUILDING":
+            MENUS["building_types"].draw_panel_header(row.row())
         if follows_a_collection(obj) and (giver := tagged_collection_of(obj)):
             note = layout.row()
             note.active = False
@@ -106,6 +121,10 @@ class RTS_PT_tags(SidebarPanel):
 def role_fields(context: Context, layout: UILayout, obj: Object) -> None:
     if role_of(obj) == "FACTORY":
         _factory(context, layout, obj.rts)
+    elif role_of(obj) == "BUILDING":
+        building_fields(layout, obj)
+    elif role_of(obj) == "SPAWN_POINT":
+        spawn_point_fields(layout, obj)
     else:
         fields(layout, obj.rts, *_SETTINGS.get(role_of(obj), ()))
 
@@ -147,7 +166,7 @@ class RTS_PT_this_unit(SidebarPanel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return bool(subject_unit(context))
+        return bool((unit := subject_unit(context)) and not is_model(unit))
 
     def fill(self, context: Context, layout: UILayout) -> None:
         unit = subject_unit(context)

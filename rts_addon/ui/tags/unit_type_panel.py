@@ -10,7 +10,7 @@ from ...bridge.storage.rule_names import find
 from ...bridge.storage.scene_rules import SceneRules
 from ...core.base.known_names import label_of
 from ...core.scenario.rules.stats import UNIT_STATS, StatSection
-from ..common.list_widgets import effect_list, entry_button, fields, short_list
+from ..common.list_widgets import cost_row, effect_list, entry_button, fields, short_list
 from ..common.panel import SidebarPanel, optional_value
 from ..common.preset_menus import MENUS
 from ..common.translation import own_layout
@@ -94,6 +94,14 @@ class RTS_PT_work(_UnitTypeSubPanel):
         short_list(layout, unit_type, "offers")
 
 
+class RTS_PT_training(_UnitTypeSubPanel):
+    bl_label = "Training"
+
+    def details(self, context: Context, layout: UILayout, unit_type: UnitTypeProperties) -> None:
+        _stat_fields(layout, subject_unit(context).rts, "training")
+        short_list(layout, unit_type, "cost", cost_row)
+
+
 class RTS_PT_combat(_UnitTypeSubPanel):
     bl_label = "Combat"
 
@@ -167,6 +175,7 @@ class RTS_PT_unit_abilities(_UnitTypeSubPanel):
 CLASSES = (
     RTS_PT_unit_type,
     RTS_PT_work,
+    RTS_PT_training,
     RTS_PT_combat,
     RTS_UL_skills,
     RTS_PT_skill,

@@ -6,18 +6,27 @@ from typing import Any
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
 from bpy.types import Context, Event, Object, Scene
 
-from ...bridge.blender.hierarchy import UNIT_ROLES, owner_of, role_of
-from ...bridge.blender.members import references
+from ...bridge.blender.hierarchy import TARGET_ROLES, is_model, owner_of, role_of, settings_holder
 from ...bridge.scene import stored_orders
 from ...bridge.scene.scene_scan import team_of
+from ...bridge.storage.rule_names import MODEL_TABLES, building_types_in, find, unit_types_in
 from ...bridge.storage.scene_rules import SceneRules
 from ...bridge.takes import order_points
+from ...bridge.takes.id_references import IdReference, references_to
 from ...bridge.takes.order_storage import COMMAND_ITEMS, KIND_BY_IDENTIFIER, set_units
 from ...core.base.known_names import suggest
 from ...core.base.problem import Problem
 from ...core.base.schema import Place
 from ...core.scenario.entities import DEFAULT_TEAM
-from ...core.scenario.order_kind import ChoiceField, EntityField, OrderKind, RuleField, TeamField
+from ...core.scenario.order_kind import (
+    BuildingField,
+    ChoiceField,
+    EntityField,
+    OrderKind,
+    RuleField,
+    SpawnPointField,
+    TeamField,
+)
 from ...core.scenario.orders import Move
 from ..common.operator import ReportingOperator, needs, selection
 from ..play import session
@@ -68,13 +77,13 @@ def cursor_point(context: Context) -> Place:
     return stored_orders.cursor_place(context.scene, context.view_layer)
 
 
-def selected_references(context: Context) -> list[tuple[Object, str]]:
+def selected_references(context: Context) -> list[IdReference]:
     """Return the selected units as an order stores them: objects, each with the ranges of its members."""
     running = session.game()
     preview = running.preview if running else None
     if preview and preview.selected.any():
-        return references(preview.selected_ids, preview.objects_by_id(), preview.members)
-    return [(obj, "") for obj in selected_units(context)]
+        return references_to(preview.selected_ids, preview.objects_by_id(), preview.members)
+    return [IdReference(obj) for obj in selected_units(context) if not is_model(obj)]
 
 
 class RTS_OT_add_move(ReportingOperator):
@@ -127,7 +136,9 @@ class RTS_OT_add_order(ReportingOperator):
     point: _point("Point")
     height: _height()
     target: StringProperty(name="Target", description="An object's name", options={"SKIP_SAVE"})
-    subject: StringProperty(name="Subject", description="The stance, ability or topic", options={"SKIP_SAVE"})
+    subject: StringProperty(
+        name="Subject", description="The stance, ability, topic or type", options={"SKIP_SAVE"}
+    )
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -139,11 +150,16 @@ class RTS_OT_add_order(ReportingOperator):
             raise Problem("", "No unit is selected", "Select those that get the order")
         # These may raise a Problem, so they come before the take is changed.
         names = self._names(kind, scene, units)
-        target = self._target(kind, context)
+        target, sources = self._target(kind, context), _sources(kind, context)
+        types = self._types(kind, scene, [*sources.values(), *units])
         order = stored_orders.add_order(scene, self.kind, self._start_time(scene))
         order.target.obj = target
         for stored, name in names.items():
             setattr(order, stored, name)
+        for stored, chosen in types.items():
+            setattr(order, stored, chosen)
+        for stored, source in sources.items():
+            getattr(order, stored).obj = source
         if kind.has_units:
             set_units(order, selected_references(context))
         point = self.point if _is_given(self, "point") else cursor_point(context)
@@ -163,13 +179,14 @@ class RTS_OT_add_order(ReportingOperator):
             if all(field.units_only for field in kind.fields_of(EntityField)):
                 return None
             owners = filter(None, map(owner_of, selection(context)))
-            return next((obj for obj in owners if role_of(obj) == "FACTORY"), None)
-        candidates = {
-            obj.name: obj for obj in context.scene.objects if role_of(obj) in (*UNIT_ROLES, "FACTORY")
-        }
+            roles = ("FACTORY",) if kind.fields_of(BuildingField) else ("FACTORY", "BUILDING")
+            return next((obj for obj in owners if role_of(obj) in roles), None)
+        candidates = {obj.name: obj for obj in context.scene.objects if role_of(obj) in TARGET_ROLES}
         if self.target not in candidates:
             raise Problem(
-                self.target, "is no unit or Job Factory of this scene", suggest(self.target, candidates)
+                self.target,
+                "is no unit, building or Job Factory of this scene",
+                suggest(self.target, candidates),
             )
         return candidates[self.target]
 
@@ -178,13 +195,46 @@ class RTS_OT_add_order(ReportingOperator):
         names = {}
         for field in kind.fields.values():
             typed = self.subject if field is kind.subject else ""
-            if isinstance(field, TeamField):
+            if isinstance(field, RuleField) and field.table in MODEL_TABLES:
+                continue
+            if isinstance(field, TeamField) and (units or not field.optional):
                 names[field.stored] = team_of(units[0]) if units else DEFAULT_TEAM
             elif isinstance(field, ChoiceField):
                 names[field.stored] = _choice(field, typed)
             elif isinstance(field, RuleField) and (typed or not field.optional):
                 names[field.stored] = _rule_key(field, typed or field.default, scene, units)
         return names
+
+    def _types(self, kind: OrderKind, scene: Scene, selected: list[Object]) -> dict[str, Any]:
+        """Return the named unit type or building type, or else the likeliest, by stored property."""
+        found = {}
+        for field in (field for field in kind.fields_of(RuleField) if field.table in MODEL_TABLES):
+            known = building_types_in(scene)
+            if field.table == "unit_types":
+                tags = [settings_holder(obj).rts for obj in selected]
+                likely = [
+                    *(each.unit_type for tag in tags for each in tag.trains),
+                    *(tag.unit_type for tag in tags),
+                ]
+                known = list(dict.fromkeys([*filter(None, likely), *unit_types_in(scene)]))
+            if not (chosen := find(known, self.subject) if self.subject else next(iter(known), None)):
+                fault = f"This scene has no {field.label.lower()}" + (
+                    f" {self.subject!r}" * bool(self.subject)
+                )
+                raise Problem("", fault, suggest(self.subject, [each.name for each in known]))
+            found[field.table.removesuffix("s")] = chosen
+        return found
+
+
+def _sources(kind: OrderKind, context: Context) -> dict[str, Object]:
+    """Return the selected building or spawn point that the new order is for, by stored property."""
+    owners = {role_of(obj): obj for obj in map(owner_of, selection(context)) if obj}
+    found = {field.stored: owners.get("SPAWN_POINT") for field in kind.fields_of(SpawnPointField)}
+    for field in kind.fields_of(BuildingField):
+        if "BUILDING" not in owners:
+            raise Problem("", "No building is selected", "Select the one that gets the order")
+        found[field.stored] = owners["BUILDING"]
+    return {stored: obj for stored, obj in found.items() if obj}
 
 
 def _choice(field: ChoiceField, typed: str) -> str:

@@ -1,12 +1,9 @@
 """The operators that edit and remove a take's orders without playing them."""
 
-from itertools import chain
-
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context
 
-from ...bridge.blender.hierarchy import UNIT_ROLES, owner_of, role_of
-from ...bridge.blender.members import named
+from ...bridge.blender.hierarchy import TARGET_ROLES, owner_of, role_of
 from ...bridge.protocols import OrderProperties
 from ...bridge.scene import stored_orders
 from ...bridge.takes import takes
@@ -17,24 +14,30 @@ from ..common.operator import ReportingOperator, needs
 from ..common.redraw import redraw_viewports
 from ..play import session
 from ..play.polls import is_editable
+from ..properties.common.references import note_order_edit
 from .add_order import cursor_point, selected_references
+
+ORDER_MEMBER = "rts_order"  # of the context: the order that a panel draws, which may be a trigger's
+
+
+def _order_in_hand(context: Context) -> OrderProperties | None:
+    return getattr(context, ORDER_MEMBER, None) or stored_orders.chosen_order(context.scene)
 
 
 class OnChosenOrder(ReportingOperator):
-    """The base of the operators that change the active order in the list. Subclasses implement `edit`."""
+    """The base of the operators that change the order that is shown. Subclasses implement `edit`."""
 
     bl_options = {"UNDO", "INTERNAL"}
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        order = stored_orders.chosen_order(context.scene)
+        order = _order_in_hand(context)
         return is_editable(cls, context) and needs(cls, order, "Choose an order in the list first")
 
     def run(self, context: Context) -> None:
-        if order := stored_orders.chosen_order(context.scene):
+        if order := _order_in_hand(context):
+            note_order_edit(order, context)  # first, since the order may not outlast its edit
             self.edit(context, order)
-        takes.edits.note()
-        redraw_viewports()
 
     def edit(self, context: Context, order: OrderProperties) -> None:
         raise NotImplementedError
@@ -81,6 +84,28 @@ class RTS_OT_assign_order(OnChosenOrder):
         set_units(order, units)
 
 
+class RTS_OT_add_recipient(OnChosenOrder):
+    """Also give the order to units that come into play later: from a building, a spawn point or a spawn"""
+
+    bl_idname = "rts.add_recipient"
+    bl_label = "Add Later Units"
+
+    def edit(self, _context: Context, order: OrderProperties) -> None:
+        order.units.add()
+
+
+class RTS_OT_remove_recipient(OnChosenOrder):
+    """Take the order away from these units"""
+
+    bl_idname = "rts.remove_recipient"
+    bl_label = "Remove Units"
+
+    index: IntProperty(min=0, options={"SKIP_SAVE"})
+
+    def edit(self, _context: Context, order: OrderProperties) -> None:
+        order.units.remove(self.index)
+
+
 class RTS_OT_select_ordered(OnChosenOrder):
     """Select the units that get the chosen order"""
 
@@ -88,16 +113,15 @@ class RTS_OT_select_ordered(OnChosenOrder):
     bl_label = "Select"
 
     def run(self, context: Context) -> None:
-        order = stored_orders.chosen_order(context.scene)
-        units = [(entry.obj, entry.members) for entry in order.units if entry.obj] if order else []
+        order = _order_in_hand(context)
+        units = list(order.units) if order else []
         if running := session.game():
             preview = running.preview
-            owners = ((preview.id_by_uid.get(obj.session_uid, ""), runs) for obj, runs in units)
-            names = chain.from_iterable(named(owner, runs, preview.members) for owner, runs in owners)
+            names = preview.stored_ids.all(units, "units")
             preview.selected = running.living(names)
             redraw_viewports()
             return
-        wanted = {obj for obj, _ in units}
+        wanted = {entry.obj for entry in units}
         for obj in context.view_layer.objects:
             obj.select_set(obj in wanted)
             if obj in wanted:
@@ -117,7 +141,7 @@ class RTS_OT_aim_order(OnChosenOrder):
 
 
 class RTS_OT_add_waypoint(OnChosenOrder):
-    """Add a point to the patrol, at the 3D cursor"""
+    """Add a point to the order, at the 3D cursor"""
 
     bl_idname = "rts.add_waypoint"
     bl_label = "Add Point"
@@ -127,7 +151,7 @@ class RTS_OT_add_waypoint(OnChosenOrder):
 
 
 class RTS_OT_remove_waypoint(OnChosenOrder):
-    """Remove this point from the patrol"""
+    """Remove this point from the order"""
 
     bl_idname = "rts.remove_waypoint"
     bl_label = "Remove Point"
@@ -149,11 +173,13 @@ class RTS_OT_hand_over(OnChosenOrder):
     def edit(self, context: Context, _order: OrderProperties) -> None:
         active = context.view_layer.objects.active
         if not (replacement := active and owner_of(active)) or role_of(replacement) not in (
-            *UNIT_ROLES,
-            "FACTORY",
+            *TARGET_ROLES,
+            "SPAWN_POINT",
         ):
             raise Problem(
-                "", "The active object is no unit or Job Factory", "Click the one that takes its place"
+                "",
+                "The active object is no unit, building or Job Factory",
+                "Click the one that takes its place",
             )
         stored_orders.hand_over(takes.require_take(context.scene), self.name, replacement)
 
@@ -162,6 +188,8 @@ CLASSES = (
     RTS_OT_remove_order,
     RTS_OT_apply_edits,
     RTS_OT_assign_order,
+    RTS_OT_add_recipient,
+    RTS_OT_remove_recipient,
     RTS_OT_select_ordered,
     RTS_OT_aim_order,
     RTS_OT_add_waypoint,

@@ -7,11 +7,14 @@ from bpy.types import Context, UILayout
 
 from ...bridge.blender.caches import Cache, file_cache
 from ...bridge.blender.change_tracker import changes
+from ...bridge.blender.hierarchy import role_of
 from ...bridge.protocols import OrderProperties, TakeProperties
-from ...bridge.scene import stored_orders
+from ...bridge.scene import order_check, stored_orders
 from ...bridge.scene.scene_scan import SceneScan
+from ...bridge.storage.rule_names import MODEL_TABLES
 from ...bridge.storage.scene_rules import SceneRules
 from ...bridge.takes import order_points
+from ...bridge.takes.id_references import SOURCE_ROLES, comes_into_play, name_of
 from ...bridge.takes.order_storage import kind_of
 from ...bridge.takes.take_edits import EDIT, has_edits
 from ...bridge.takes.takes import current_take
@@ -31,21 +34,14 @@ from ...core.scenario.order_kind import (
     TeamField,
     UnitsField,
 )
+from ..common.list_widgets import reference_fields, type_field
 from ..common.panel import SidebarPanel, paragraph
 from ..common.translation import own_layout
+from .order_operators import ORDER_MEMBER
 
 FAULTS_LISTED = 3
 # From the top of the panel.
-_OPTION_SEQUENCE = (
-    BuildingField,
-    SpawnPointField,
-    NewIdField,
-    TeamField,
-    RuleField,
-    ChoiceField,
-    NumberField,
-    FlagField,
-)
+_OPTION_SEQUENCE = (TeamField, RuleField, ChoiceField, NumberField, NewIdField, FlagField)
 _fault_cache: Cache[None, dict[int, list[Problem]]] = file_cache(Cache())
 
 
@@ -53,7 +49,7 @@ def _faults(context: Context, take: TakeProperties) -> dict[int, list[Problem]]:
     """Return the take's faults by order. They are cached, since every row of the list asks."""
     stamp = changes.revision, take.as_pointer(), len(take.orders)
     return _fault_cache.get(
-        None, stamp, lambda: stored_orders.faults(SceneScan(context.scene, context.view_layer), take)
+        None, stamp, lambda: order_check.faults(SceneScan(context.scene, context.view_layer), take)
     )
 
 
@@ -91,7 +87,7 @@ class RTS_UL_orders(bpy.types.UIList):
             return [], positions
         flags = []
         for order in take.orders:
-            text = " ".join([_order_text(take, order), *map(stored_orders.name_of, order.units)])
+            text = " ".join([_order_text(take, order), *map(name_of, order.units)])
             flags.append(self.bitflag_filter_item if wanted in text.casefold() else 0)
         return flags, positions
 
@@ -123,15 +119,18 @@ class RTS_PT_orders(SidebarPanel):
         column = layout.column()
         column.prop(order, "time")
         if kind := kind_of(order):
-            _draw_fields(column, order, kind)
+            draw_order_fields(column, order, kind)
 
 
-def _draw_fields(layout: UILayout, order: OrderProperties, kind: OrderKind) -> None:
+def draw_order_fields(layout: UILayout, order: OrderProperties, kind: OrderKind) -> None:
     """Draw the order's fields: who gets it, what it is about, where it is aimed, and then its options."""
-    leading: list[OrderField] = [*kind.fields_of(UnitsField)]
+    layout.context_pointer_set(ORDER_MEMBER, order)
+    leading: list[OrderField] = [*kind.fields_of(UnitsField), *kind.fields_of(BuildingField)]
     if kind.subject:
         leading.append(kind.subject)
-    leading += stored_orders.aim_fields(order, SceneRules(order.id_data))
+    leading += kind.fields_of(SpawnPointField)
+    if not (kind.fields_of(SpawnPointField) and order.spawn_point.obj):
+        leading += stored_orders.aim_fields(order, SceneRules(order.id_data))
     options = [
         field
         for field in kind.fields.values()
@@ -149,10 +148,14 @@ def _draw_field(layout: UILayout, order: OrderProperties, field: OrderField) -> 
             row = _labelled_row(layout, "1 Unit" if count == 1 else f"{count:,} Units")
             row.operator("rts.assign_order")
             row.operator("rts.select_ordered")
+            row.operator("rts.add_recipient", text="", icon="ADD")
+            _draw_later_units(layout, order)
         case PointField():
             _draw_points(layout, order, field)
         case EntityField():
-            layout.prop(order.target, "obj")
+            reference_fields(layout, order.target)
+        case RuleField() if field.table in MODEL_TABLES:
+            type_field(layout, order, field.table.removesuffix("s"), getattr(order, field.stored))
         case RuleField() | ChoiceField():
             layout.prop(order, field.shown)
         case NumberField(checkbox=str(checkbox)):
@@ -161,10 +164,21 @@ def _draw_field(layout: UILayout, order: OrderProperties, field: OrderField) -> 
             row = row.row()
             row.active = getattr(order, checkbox)
             row.prop(order, field.stored, text="")
-        case NumberField() | TeamField() | FlagField() | BuildingField() | NewIdField() | SpawnPointField():
+        case BuildingField() | SpawnPointField():
+            reference_fields(layout, getattr(order, field.stored), isinstance(field, BuildingField))
+        case NumberField() | TeamField() | FlagField() | NewIdField():
             layout.prop(order, field.stored)
         case _:
             assert_never(field)
+
+
+def _draw_later_units(layout: UILayout, order: OrderProperties) -> None:
+    """Draw the references to units that have no object, and so cannot be assigned by selecting them."""
+    for index, entry in enumerate(order.units):
+        if comes_into_play(entry) or not name_of(entry) or (entry.obj and role_of(entry.obj) in SOURCE_ROLES):
+            row = layout.box().row()
+            reference_fields(row.column(), entry, text="From")
+            row.operator("rts.remove_recipient", text="", icon="X", emboss=False).index = index
 
 
 def _draw_points(layout: UILayout, order: OrderProperties, field: PointField) -> None:
@@ -175,7 +189,7 @@ def _draw_points(layout: UILayout, order: OrderProperties, field: PointField) ->
         for axis, label in enumerate(order_points.AXES):
             row.prop(holder, "point", index=axis, text=label)
         row.operator("rts.aim_order", text="", icon="CURSOR").index = index
-        if field.many and len(holders) > 1:
+        if field.optional or len(holders) > 1:
             row.operator("rts.remove_waypoint", text="", icon="X").index = index
         row = layout.row(heading="Floor")
         row.prop(holder, "use_height", text="")

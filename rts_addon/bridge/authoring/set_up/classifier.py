@@ -8,8 +8,9 @@ import re
 from itertools import chain
 
 import numpy as np
+from bpy.types import Object
 
-from ...blender.hierarchy import UNIT_ROLES, role_of
+from ...blender.hierarchy import UNIT_ROLES, role_of, settings_holder
 from .guesses import HARVESTABLE_KINDS, LIVING_KINDS, Guess, KeywordMatch
 from .keywords import meanings
 from .level_models import LevelModel
@@ -118,10 +119,14 @@ def _scattered_crowns(found: dict[LevelModel, Guess]) -> dict[LevelModel, Guess]
     }
 
 
+def _stores(obj: Object) -> bool:
+    return role_of(obj) == "STORE" or (role_of(obj) == "BUILDING" and settings_holder(obj).rts.store)
+
+
 def _ensure_store(found: dict[LevelModel, Guess], models: list[LevelModel], units: list[LevelModel]) -> None:
     """Workers need a store, so if no name gives one, use the house nearest to the units."""
     kinds = {each.kind for each in found.values()}
-    has_one = "store" in kinds or any(role_of(model.obj) == "STORE" for model in models)
+    has_one = "store" in kinds or any(_stores(model.obj) for model in models)
     houses = [model for model, each in found.items() if each.kind == "house" and not model.instance_count]
     if houses and kinds.intersection(HARVESTABLE_KINDS) and not has_one:
         middle = np.median([model.box[0] for model in units or houses], axis=0)

@@ -32,11 +32,12 @@ _WORDS = {
     "site": "scaffold scaffolding construction |",
     "store": "store storage storehouse warehouse depot stockpile granary silo sawmill lumbermill townhall"
     " towncenter towncentre commandcenter headquarters hq dropoff | camp base mill castle keep",
+    "building": "barracks stable archery garrison watchtower guardtower bunker |",
     "house": "house home hut cottage cabin barn tent shed | building",
     "water": "lake pond river sea ocean lava moat | water stream canal",
     "obstacle": "obstacle blocker rock boulder cliff mountain wall fence palisade barricade barrier gate"
     " tower ruin pillar column statue monument crate barrel well fountain hedge stump lamp lantern post sign"
-    " banner flag cart wagon church temple tavern barracks blacksmith market windmill watermill"
+    " banner flag cart wagon church temple tavern blacksmith market windmill watermill"
     " rail railing campfire portcullis door | stone",
     "caravan": "caravan |",
     "elder": "elder |",
@@ -54,7 +55,7 @@ _KINDS = {
 }
 # The obstacles that may have a way up or in.
 STRUCTURES = frozenset(
-    "wall gate tower ruin church temple tavern barracks market cliff mountain monument stone".split()  # noqa: SIM905
+    "wall gate tower ruin church temple tavern market cliff mountain monument stone".split()  # noqa: SIM905
 )
 _COLOURS = tuple(TEAM_COLOURS)  # "Team 1" is the first
 _SIDES = dict.fromkeys(("enemy", "hostile", "foe", "raider", "bandit"), ENEMY_TEAM)

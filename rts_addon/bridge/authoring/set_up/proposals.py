@@ -1,6 +1,7 @@
 """Groups Set Up Scene's guesses into a short list of proposed tags, and applies those that are accepted."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -14,6 +15,7 @@ from .classifier import guess
 from .guesses import LIVING_KINDS, SKIPPED_KINDS, Guess
 from .keywords import team_in
 from .level_models import LevelModel, ModelFinder
+from .markers import marker_guess
 
 MAX_MESH_ROWS = 10  # for each guess made without a name; rarer meshes share one more row
 # The tag for each kind, in the order of the dialog's rows.
@@ -23,6 +25,9 @@ _TAGS = {
     "caravan": Tag("CARAVAN"),
     "ground": Tag("LANDSCAPE"),
     "store": Tag("STORE"),
+    "building": Tag("BUILDING"),
+    "spawn point": Tag("SPAWN_POINT"),
+    "area": Tag("AREA"),
     "tree": Tag("FACTORY", "CHOP_WOOD"),
     "food": Tag("FACTORY", "HARVEST"),
     "mineral": Tag("FACTORY", "MINE"),
@@ -66,9 +71,14 @@ def propose(scene: Scene, view_layer: ViewLayer) -> tuple[list[Proposal], list[S
     """
     scan = SceneScan.now(scene, view_layer)
     finder = ModelFinder(scan)
-    guesses = {model: found for model, found in guess(finder.models()).items() if _is_undecided(model)}
+    named = ((obj, marker_guess(scan, obj)) for obj in scan.hierarchy.objects)
+    markers = {
+        obj: found for obj, found in named if found and _is_undecided(obj) and scan.visibility.shows(obj)
+    }
+    finder.helpers |= markers.keys()
+    guesses = {model: found for model, found in guess(finder.models()).items() if _is_undecided(model.obj)}
     wanted = {model: found for model, found in guesses.items() if found.kind not in SKIPPED_KINDS}
-    return _proposals(wanted), _skipped(scan, finder.helpers, guesses)
+    return _proposals(wanted) + _marker_proposals(markers), _skipped(scan, finder.helpers, guesses, markers)
 
 
 def _proposals(guesses: dict[LevelModel, Guess]) -> list[Proposal]:
@@ -85,12 +95,24 @@ def _proposals(guesses: dict[LevelModel, Guess]) -> list[Proposal]:
     ]
 
 
-def _skipped(scan: SceneScan, helpers: set[Object], guesses: dict[LevelModel, Guess]) -> list[Skipped]:
+def _marker_proposals(markers: dict[Object, Guess]) -> list[Proposal]:
+    alike: dict[tuple[Guess, str], list[Object]] = defaultdict(list)
+    for obj, found in markers.items():
+        alike[found, team_in([obj.name]) if _TAGS[found.kind].role in TEAM_ROLES else ""].append(obj)
+    return [
+        Proposal(objects, _label(objects), len(objects), found.reason, replace(_TAGS[found.kind], team=team))
+        for (found, team), objects in alike.items()
+    ]
+
+
+def _skipped(
+    scan: SceneScan, helpers: set[Object], guesses: dict[LevelModel, Guess], markers: Iterable[Object]
+) -> list[Skipped]:
     groups: dict[tuple[str, bool], list[Object]] = defaultdict(list)
     for model, found in guesses.items():
         if found.kind in SKIPPED_KINDS:
             groups[found.reason, True].append(model.obj)
-    listed = {part.obj for model in guesses for part in model.parts}
+    listed = {part.obj for model in guesses for part in model.parts}.union(markers)
     for obj in scan.hierarchy.objects:
         if obj.type in SHAPED_TYPES and obj not in listed and scan.visibility.shows(obj):
             groups[_why_left_alone(scan, obj, helpers), False].append(obj)
@@ -119,12 +141,11 @@ def accept(scene: Scene, view_layer: ViewLayer, proposals: list[tuple[list[Objec
     complete_tags(scene, view_layer, [obj for objects, _ in proposals for obj in objects])
 
 
-def _is_undecided(model: LevelModel) -> bool:
+def _is_undecided(obj: Object) -> bool:
     """Whether a tag may be proposed.
 
     The user's decisions stay: a role, a click layer, or being left out of a tagged collection.
     """
-    obj = model.obj
     is_free = role_of(obj) == "NONE" and role_of(owner_of(obj) or obj) in ("NONE", "LANDSCAPE")
     return is_free and is_editable(obj) and not _is_decided(obj)
 

@@ -60,7 +60,7 @@ def export_project(scan: SceneScan, root: Path) -> list[str]:
     body, folder = body_size(scan), ProjectFolder(root)
     require_few_enough(scan)
     notes = {"Everywhere": _ALWAYS, "The level": list[str]()}
-    units = _placed_units(scan, notes["The level"])
+    units, unit_types = _placed_units(scan, notes["The level"])
     mesh, scenery = navigation_polygons(scan, *body), SceneryModel(scan)
     notes["The level"] += _level_losses(scan, scenery, body)
     files = {
@@ -69,7 +69,7 @@ def export_project(scan: SceneScan, root: Path) -> list[str]:
         SCENERY: scenery.glb,
         "level.tscn": level_text(scan.scene, scenery, mesh, body, units, not scan.has_landscape),
     }
-    for unit_type in dict.fromkeys(unit.unit_type for unit in units):
+    for unit_type in unit_types:
         written, notes[f"Unit type {unit_type.name}"] = unit_files(unit_type)
         files |= written
     kept = [path for path, content in files.items() if folder.is_users(path, content)]
@@ -86,8 +86,8 @@ def export_project(scan: SceneScan, root: Path) -> list[str]:
     return kept
 
 
-def _placed_units(scan: SceneScan, notes: list[str]) -> list[PlacedUnit]:
-    """Return the units as a play starts them. The first of each type gives that its model."""
+def _placed_units(scan: SceneScan, notes: list[str]) -> tuple[list[PlacedUnit], list[ExportedType]]:
+    """Return the units as a play starts them, and all types. The first of each type gives that its model."""
     builder = ScenarioBuilder(scan)
     scenario, members = builder.scenario, builder.member_table
     positions = World(scenario).render_state().position
@@ -109,7 +109,11 @@ def _placed_units(scan: SceneScan, notes: list[str]) -> list[PlacedUnit]:
             unit, size = scenario.units[row], float(members.height[row] / model.size.height)
             own = words | {stat: getattr(unit, stat) for stat in PER_UNIT_STATS} | {"team": unit.team}
             placed.append(PlacedUnit(unit.id, types[key], positions[row], unit.heading, size, own))
-    return placed
+    for model in scan.unit_models:
+        if (key := builder.type_name_of(model)) not in types:
+            table = builder.clip_tables[builder.id_of(model.obj)]
+            types[key] = ExportedType(key, stems.new(key), scenario.unit_types[key], model, table)
+    return placed, list(types.values())
 
 
 def _level_losses(scan: SceneScan, scenery: SceneryModel, body: tuple[float, float]) -> list[str]:
@@ -117,6 +121,11 @@ def _level_losses(scan: SceneScan, scenery: SceneryModel, body: tuple[float, flo
     if len(set(zip(*scan.unit_sizes(), strict=True))) > 1:
         found.append(
             f"All units walk on the mesh for the usual radius, {body[0]:g}, and height, {body[1]:g}."
+        )
+    if scan.scene.rts.triggers or scan.out_of_play or scan.with_role("BUILDING"):
+        found.append(
+            "Buildings, spawn points and areas are nodes with groups and metadata, and do nothing. "
+            "Building types, alliances and triggers are left out."
         )
     if scenery.left_out:
         found.append(

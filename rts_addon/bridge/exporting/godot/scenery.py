@@ -14,8 +14,10 @@ from bpy.types import Object
 from ....core.base.arrays import Floats
 from ....core.view.picking import Layer
 from ...blender.change_tracker import changes
-from ...blender.hierarchy import UNIT_ROLES, is_authored, owner_of, role_of
+from ...blender.hierarchy import MARKER_ROLES, UNIT_ROLES, is_authored, is_model, owner_of, role_of
 from ...blender.meshes import material_uids
+from ...geometry.areas import area_of
+from ...scatter.classification import SCENERY_ROLES
 from ...scatter.entities import tag_holder
 from ...scene.scene_scan import SceneScan
 from ...stage.stage import TemporaryData
@@ -93,7 +95,9 @@ class SceneryModel:
             if not entity and layer is Layer.IGNORE and role_of(obj.original) == "LANDSCAPE":
                 layer = click_layer(obj.original)  # scattered ground
             is_visible, role = scan.visibility.renders(holder), role_of(tag_holder(owner))
-            if role in UNIT_ROLES or (role == "NONE" and layer is Layer.IGNORE and not is_visible):
+            if role in (*UNIT_ROLES, *MARKER_ROLES) or is_model(tag_holder(owner)):
+                continue
+            if role == "NONE" and layer is Layer.IGNORE and not is_visible:
                 continue
             is_decoration = instance.is_instance and layer is Layer.IGNORE and role == "NONE"
             decorations += is_decoration
@@ -104,10 +108,15 @@ class SceneryModel:
                 entities[owner] = SceneryEntity(owner.name, tag_words(tag_holder(owner)), position)
             entities[owner].meshes.append(SceneryMesh(self._source(obj), matrix, layer, is_visible))
         self.left_out = max(decorations - MOST_DECORATIONS, 0)
-        for obj in (obj for role in ("FACTORY", "STORE", "OBSTACLE") for obj in scan.with_role(role)):
+        for obj in (obj for role in (*SCENERY_ROLES, *MARKER_ROLES) for obj in scan.with_role(role)):
             entities.setdefault(
                 obj, SceneryEntity(obj.name, tag_words(obj), np.array(obj.matrix_world.translation))
             )
+        for obj in scan.with_role("AREA"):
+            area = area_of(obj, has_floors=False)
+            entities[obj].position[:2] = area.position[:2]
+            box = area.size and {"width": area.size[0], "depth": area.size[1], "angle": area.angle}
+            entities[obj].words.update(box or {"radius": area.radius})
         return sorted(entities.values(), key=lambda entity: entity.name)
 
     def _source(self, evaluated: Any) -> str:

@@ -19,7 +19,7 @@ Quantity = Literal[
     "length", "velocity", "acceleration", "angle", "turn_rate", "seconds", "amount", "count", "share"
 ]
 # Where the Unit Type panel shows it. A "ranged" stat counts only for a type that shoots.
-StatSection = Literal["main", "work", "combat", "ranged", "body", "turret"]
+StatSection = Literal["main", "work", "training", "combat", "ranged", "body", "turret"]
 
 AtLeastOne = Annotated[int, Range(1)]
 Share = Annotated[float, Range(0, 1)]
@@ -134,7 +134,7 @@ class UnitStats:
         upgrade=Upgradable(6, "How much a unit carries"),
     )
     train_time: NotNegative = _stat(
-        5.0, "Train Time", "How long a building takes to train one", quantity="seconds", section="work"
+        5.0, "Train Time", "How long a building takes to train one", quantity="seconds", section="training"
     )
     range: NotNegative = _stat(
         0.0,  # melee. A range is measured from the unit's centre to its enemy's rim

@@ -101,6 +101,24 @@ class RTSAbilityName(bpy.types.PropertyGroup):
     name: named("Ability", "A shipped ability, or one of this scene's", searches.abilities)
 
 
+class RTSTopicName(bpy.types.PropertyGroup):
+    """A reference to a research topic"""
+
+    name: named("Topic", "A topic of the research tree", searches.topics)
+
+
+class RTSTeamName(bpy.types.PropertyGroup):
+    """A reference to a team"""
+
+    name: named("Team", "The team's name", searches.teams)
+
+
+class RTSAlliance(bpy.types.PropertyGroup):
+    """Teams that are each other's friends"""
+
+    teams: entries(RTSTeamName, "Allies", "These teams are each other's friends")
+
+
 class RTSOffer(bpy.types.PropertyGroup):
     """A job that a unit gives to its friends"""
 
@@ -151,6 +169,9 @@ CLASSES = (
     RTSBlowEffect,
     RTSSkill,
     RTSAbilityName,
+    RTSTopicName,
+    RTSTeamName,
+    RTSAlliance,
     RTSOffer,
     RTSJobChoice,
 )

@@ -9,6 +9,7 @@ from ....bridge.blender.hierarchy import role_of
 from ....bridge.storage.rule_names import unit_types_in, words
 from ....bridge.storage.scene_rules import SceneRules
 from ....bridge.storage.wiring import state_names
+from ....bridge.takes import id_references
 from ....core.base.spelling import name_key
 from ....core.scenario.entities import DEFAULT_TEAM
 from ....core.scenario.name_check import OFFERED_BY_UNITS
@@ -42,6 +43,18 @@ def abilities(_owner: Any, context: Context, _text: str) -> list[str]:
 
 def jobs(_owner: Any, context: Context, _text: str) -> list[str]:
     return SceneRules(context.scene).labels("job_types")
+
+
+def topics(_owner: Any, context: Context, _text: str) -> list[str]:
+    return context.scene.rts.research.keys()
+
+
+def triggers(_owner: Any, context: Context, _text: str) -> list[str]:
+    return context.scene.rts.triggers.keys()
+
+
+def given_ids(_owner: Any, context: Context, _text: str) -> list[str]:
+    return sorted(id_references.given_ids(context.scene))
 
 
 def offers(_owner: Any, context: Context, _text: str) -> list[str]:

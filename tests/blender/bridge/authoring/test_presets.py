@@ -3,6 +3,7 @@ import shutil
 from dataclasses import replace
 
 import bpy
+import numpy as np
 import pytest
 from bl_ext.user_default.rts_preview.bridge.storage import preset_files
 from bl_ext.user_default.rts_preview.core.scenario.presets import KINDS, read_preset, shipped
@@ -37,7 +38,13 @@ def test_each_shipped_preset_is_saved_again_as_it_was(kind, height):
     for name, preset in shipped(kind).items():
         if kind == "factories":
             box("Site", 500)
-        if name != "giant":
+        if kind == "building_types":  # its shape is the model's, and is saved as outlines
+            box("Hall", 500, size=np.multiply((*preset.size, preset.height), height / 1.8))
+            apply(kind, name)
+            saved = save(kind, "Copy")
+            assert np.ptp(saved.outlines[0], axis=0) == pytest.approx(preset.size, abs=0.1)
+            assert replace(saved, size=preset.size, outlines=None) == preset
+        elif name != "giant":
             apply(kind, name)
             assert save(kind, "Copy") == preset
 

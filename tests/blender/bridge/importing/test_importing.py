@@ -128,13 +128,12 @@ def test_what_cannot_be_carried_over_is_said(tmp_path):
         "u2 is u2.001",
         "seed",
         "jitter",
-        "spare",
         "own: slow",
         "length",
     ):
         assert loss in said
     assert [order.kind for order in bpy.context.scene.rts.takes[0].orders] == ["EDIT", "TARGET"]
-    assert "skipped" not in said
+    assert "skipped" not in said and bpy.data.objects["spare Model"].rts.is_model
 
 
 def test_only_the_take_goes_on_to_the_objects_that_are_there(tmp_path):

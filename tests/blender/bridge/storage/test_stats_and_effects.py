@@ -33,7 +33,7 @@ def exported_twice(folder):
 
 def test_every_number_of_a_unit_type_is_a_whole_declaration():
     numbers = {each.name for each in fields(UnitType) if type(each.default) in (int, float)}
-    assert numbers <= UNIT_STATS.keys()
+    assert numbers - UNIT_STATS.keys() == {"scale"}  # which is measured, and never typed
     for stat in UNIT_STATS.values():
         assert stat.quantity in get_args(Quantity) and stat.section in get_args(StatSection)
         assert stat.label and stat.description and (stat.is_spatial or not stat.from_size)

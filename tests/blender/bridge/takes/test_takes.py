@@ -245,7 +245,8 @@ def test_every_kind_of_order_is_added_retimed_retargeted_and_removed_without_pla
 
 def test_every_declared_kind_is_listed_exported_imported_and_replayed(tmp_path):
     rigged_village()
-    select(bpy.data.objects["Archer"], bpy.data.objects["Tree"])
+    tag("BUILDING", box("Shed", 0, 90)).rts.is_model = True
+    select(bpy.data.objects["Archer"], bpy.data.objects["Tree"], tag("BUILDING", box("Hall", -9, -9)))
     for kind, *_ in COMMAND_ITEMS:
         rts.add_order(kind=kind)
     orders, listed = exported(tmp_path).orders, words(takes()[0])
