@@ -42,7 +42,7 @@ def play_through(
     """Play a take to its end against the scene as it is now, without showing it."""
     with at_start(scene, view_layer):
         scan = SceneScan.now(scene, view_layer)
-        if not scan.scene_units:
+        if not scan.units_and_models:
             raise NO_UNITS
         scenario = ScenarioBuilder(scan, take).scenario
     return NamedPlay(take.name, summarize_play(scenario, on_progress))

@@ -67,7 +67,7 @@ class ClipImporter:
 
     def borrow_from(self, name: str) -> None:
         """Retarget another unit type's wired actions, and wire them to those same states that are empty."""
-        units = SceneScan.now(self._scene, self._view_layer).scene_units
+        units = SceneScan.now(self._scene, self._view_layer).units_and_models
         lender = next((each for each in units if each.unit_type and each.unit_type.name == name), None)
         if not lender or lender.unit_type == self._unit_type:
             raise Problem(name, "is not the type of another unit in this scene")

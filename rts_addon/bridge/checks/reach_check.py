@@ -33,6 +33,9 @@ _navigators: Cache[str, Navigator] = file_cache(Cache())
 def reach_problems(scan: SceneScan) -> list[Problem]:
     """Return the problems, or the one that keeps the landscape from being played at all."""
     try:
+        if not scan.scene_units:  # all come into play later, so only the landscape is checked
+            scan.terrain()
+            return []
         return list(_ReachCheck(scan).problems())
     except Problem as problem:
         return [problem]

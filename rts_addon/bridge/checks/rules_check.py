@@ -70,7 +70,11 @@ def _factory_problems(
     can_place_a_store = any(obj.rts.store for obj in scan.building_types)
     storeless = []
     for name, key in keys.items():
-        if not key or scene_rules.rules.job_types[key].result in job_types.ESCORTS or not scan.scene_units:
+        if (
+            not key
+            or scene_rules.rules.job_types[key].result in job_types.ESCORTS
+            or not scan.units_and_models
+        ):
             continue
         domain, first = planning_domain(key, scene_rules.rules.job_types), by_job[name][0].name
         takers = {each for each, kind in kinds.items() if kind.jobs is None or key in kind.jobs}

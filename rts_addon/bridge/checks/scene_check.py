@@ -48,7 +48,7 @@ def _level_problems(scan: SceneScan) -> Iterator[Problem]:
         yield Problem(
             "", "This scene comes from a newer RTS Preview, so parts may not play", "Update the add-on"
         )
-    if not scan.scene_units:
+    if not scan.units_and_models:
         yield NO_UNITS
         return
     if not scan.has_landscape:

@@ -15,10 +15,10 @@ from ..scene.scene_scan import SceneScan
 
 def body_size(scan: SceneScan, unit: Object | None = None) -> tuple[float, float]:
     """Return the radius and the height of this unit, or else those that most units have."""
-    if not scan.scene_units:
+    if not scan.units_and_models:
         raise NO_UNITS
     sizes = list(zip(*(values.tolist() for values in scan.unit_sizes()), strict=True))
-    own = [size for size, each in zip(sizes, scan.scene_units, strict=True) if each.obj == unit]
+    own = [size for size, each in zip(sizes, scan.units_and_models, strict=True) if each.obj == unit]
     return mode(own or sorted(sizes))
 
 

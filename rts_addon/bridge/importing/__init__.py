@@ -55,7 +55,7 @@ def _import_take(scenario: Scenario, name: str, scene: Scene, view_layer: ViewLa
     scan = SceneScan.now(scene, view_layer)
     members: Members = {}
     keyed: list[Edit] = []
-    if scan.scene_units:
+    if scan.units_and_models:
         builder = ScenarioBuilder(scan)
         members, keyed = builder.members, builder.keyed.orders
         scenario = replace(scenario, orders=tuple(filterfalse(builder.keyed.covers, scenario.orders)))

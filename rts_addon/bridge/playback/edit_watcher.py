@@ -6,6 +6,7 @@ from bpy.types import ViewLayer
 
 from ...core.editing.level_history import EditStep
 from ..blender.change_tracker import changes
+from ..blender.hierarchy import is_model
 from ..keyed.start import at_start
 from ..props.moved_scenery import keep_if_deleted
 from ..scene.scenario_builder import ScenarioBuilder
@@ -23,6 +24,7 @@ class EditWatcher:
     def __init__(self, scan: SceneScan, notify: Callable[..., None]) -> None:
         """`notify` takes the arguments of `GamePreview.notify`."""
         self._scene, self._notify = scan.scene, notify
+        self._auditioned = {each.obj.session_uid for each in scan.scene_units if is_model(each.obj)}
         self._landscape, self._seed = scan.landscape.stamp, scan.scene.rts.seed
         self._seen = changes.revision
         self._has_held_back = False  # a new unit waits to be let in
@@ -53,6 +55,7 @@ class EditWatcher:
         else:
             with at_start(self._scene, view_layer):
                 scan = staged.props.scan_again(view_layer)
+                scan.bring_into_play(self._auditioned)
                 left_out = self._leave_out_changed_units(scan, builder, staged.signature, hold_new)
                 _deliver(builder.read_edit(scan, left_out, tick), apply)
                 staged.update(scan, builder, view_layer)

@@ -13,7 +13,7 @@ from mathutils import Matrix
 from ...core.base.clock import DT
 from ..blender.meshes import placement
 from ..blender.visibility import NOTE
-from ..scatter.classification import ENTITY_ROLES
+from ..scatter.classification import SCENERY_ROLES
 from ..scene.removed_objects import parts_in_take
 from ..scene.scene_scan import SceneScan
 from ..stage import stage
@@ -71,5 +71,5 @@ class MovedScenery:
 
 def keep_if_deleted(scan: SceneScan, view_layer: bpy.types.ViewLayer) -> None:
     """Give the tagged scenery a user, so that a take can still show a piece that is deleted during play."""
-    tops = (obj for role in ENTITY_ROLES for obj in scan.with_role(role))
+    tops = (obj for role in SCENERY_ROLES for obj in scan.with_role(role))
     view_layer[NOTE]["scenery"] = [{"object": each} for top in tops for each in scan.hierarchy.members(top)]

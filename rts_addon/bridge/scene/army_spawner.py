@@ -16,6 +16,7 @@ from ...core.navigation.geometry.level import Terrain
 from ...core.navigation.ground.ground import HEIGHT_IN_RADII
 from ...core.navigation.navigator import Navigator
 from ...core.scenario import spawn_placement
+from ...core.scenario.buildings import BuildingType, footprint_of
 from ...core.scenario.entities import Unit, UnitType
 from ...core.scenario.orders import LevelEdit
 from ...core.scenario.rule_registry import Rules
@@ -131,6 +132,9 @@ class ArmySpawner:
     def _ground(self) -> FreeGround:
         level, scene_units = self._level, self._starting
         sites = ground_taken(level.factories, level.stores, Rules().extend(level).job_types)
+        for building in level.buildings:
+            kind = building.over(level.building_types[building.type] if building.type else BuildingType())
+            sites[building.id] = footprint_of(kind, building.position, building.heading)
         radii, heights = np.array(list(map(self._size, level.units))).T
         assert level.navigation
         obstacles = {str(each.id): each for each in level.obstacles} | sites
@@ -189,7 +193,7 @@ class ArmySpawner:
 
     def _require_own_names(self) -> None:
         level = self._level
-        entities: list[Any] = [*level.units, *level.factories, *level.stores, *level.obstacles]
+        entities: list[Any] = [*level.units, *level.sites()]
         for entity in entities:
             owner = split_id(entity.id or "")[0]
             if entity.id in self.members.get(owner, ()):

@@ -16,7 +16,7 @@ from ...core.navigation.ground.ground import Ground
 from ...core.scenario.entities import Factory, Store, Unit, UnitType
 from ...core.scenario.orders import LevelEdit
 from ...core.scenario.perception import PerceptionSettings
-from ..blender.hierarchy import is_model, role_of
+from ..blender.hierarchy import role_of
 from ..blender.members import member_ids
 from ..blender.meshes import placement
 from ..protocols import MovementProperties
@@ -83,14 +83,14 @@ class LevelReader:
         unit_types: dict[str, UnitType] = {}
         playing_as: dict[Any, dict[str, None]] = {}
         units = []
-        for scene_unit in (*scan.unit_models, *scan.scene_units):
+        for index, scene_unit in enumerate((*scan.unit_models, *scan.scene_units)):
             type_name = self.type_name_of(scene_unit)
             if type_name not in unit_types:
                 unit_types[type_name] = self._unit_type(scan, rules, scene_unit)
             if scene_unit.unit_type:
                 playing_as.setdefault(scene_unit.unit_type, {})[type_name] = None
             self.clip_tables[self.id_of(scene_unit.obj)] = self.clips.clip_table(scene_unit)
-            if is_model(scene_unit.obj):
+            if index < len(scan.unit_models):
                 continue
             route = routes.get(scene_unit.obj.rts.route)
             units.append(self._unit(rules, scene_unit, type_name, unit_types[type_name], route))

@@ -6,6 +6,7 @@ from ...core.navigation.geometry.level import Obstacle
 from ...core.navigation.walkable_surface import NavigationLevel
 from ...core.scenario.entities import Factory, Store
 from ...core.systems.jobs.sites import ground_taken
+from ..geometry.collision_shapes import on_floor
 from ..storage.scene_rules import SceneRules
 from .level_reader import playable_site
 from .scene_scan import SceneScan
@@ -21,6 +22,10 @@ def navigation_level(scan: SceneScan) -> NavigationLevel:
             for n, site in enumerate(scan.sites(with_z=True).values())
         ),
         *scan.obstacles(ground).values(),
+        *(
+            on_floor(scan.building_shape(obj), scan.building_span(obj)[0])
+            for obj in scan.with_role("BUILDING")
+        ),
     ]
     obstacles = {str(n): piece for n, piece in enumerate(pieces) if isinstance(piece, Obstacle)}
     obstacles |= ground_taken(

@@ -78,7 +78,8 @@ class OrderChecker:
 
     def lost_names(self, order: OrderProperties) -> Iterator[str]:
         """Yield the names of the objects in the order that no longer take part in the game."""
-        wanted: list[tuple[ReferenceProperties, set[Object]]] = [(each, self._units) for each in order.units]
+        ordered = self._units | self._sources if self._sources else self._units
+        wanted: list[tuple[ReferenceProperties, set[Object]]] = [(each, ordered) for each in order.units]
         for field in kind.fields.values() if (kind := kind_of(order)) else ():
             if isinstance(field, BuildingField):
                 wanted.append((order.building, self._buildings))
@@ -89,7 +90,7 @@ class OrderChecker:
         lost = (self._lost_name(reference, among) for reference, among in wanted)
         return (name for name in lost if name and name not in self._removed)
 
-    def field_faults(self, order: OrderProperties, needs_units: bool = True) -> Iterator[tuple[str, str]]:
+    def field_faults(self, order: OrderProperties, in_trigger: bool = False) -> Iterator[tuple[str, str]]:
         """Yield what is wrong with the order's own fields, each with what becomes of the order."""
         if not (kind := kind_of(order)):
             if order.kind != EDIT:
@@ -111,8 +112,11 @@ class OrderChecker:
         for reference in (*order.units, *single):
             if self.names_nothing(reference):
                 yield f"names {reference.typed!r}, which no order creates", SKIPPED
-        if needs_units and kind.has_units and not order.units:
+        if not in_trigger and kind.has_units and not order.units:
             yield "has no units", SKIPPED
+        for group in () if in_trigger else (each for each in order.units if not each.members):
+            if group.obj in self._sources or (group.typed and not group.obj):
+                yield f"gives no Numbers for the units of {name_of(group)}", SKIPPED
         needed = (aim for aim in aim_fields(order, self._scan.rules) if kind.aims or not aim.optional)
         is_nowhere = kind is Spawn.KIND and not (order.points or name_of(order.spawn_point))
         if is_nowhere or not all(is_aimed(order, aim) for aim in needed):

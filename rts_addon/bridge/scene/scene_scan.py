@@ -1,6 +1,6 @@
 """Finds a scene's tagged objects and scattered entities, and measures their sizes, shapes and terrain."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from statistics import median
@@ -149,6 +149,11 @@ class SceneScan:
         roles = "UNIT_MODEL", "BUILDING_MODEL", *MARKER_ROLES
         return [obj for role in roles for obj in self.with_role(role)]
 
+    def bring_into_play(self, uids: Container[int]) -> None:
+        """Have the models with these session_uids play as units, as in an audition."""
+        self.scene_units += [each for each in self.unit_models if each.obj.session_uid in uids]
+        self.unit_models = [each for each in self.unit_models if each.obj.session_uid not in uids]
+
     def with_role(self, role: str) -> list[Any]:
         """Return the visible objects that have the role. UNIT includes Caravans."""
         return self._by_role.get(role, [])
@@ -289,7 +294,10 @@ class SceneScan:
             for obj in self.entities_with_role(role)
         ]
         margin = OPEN_GROUND * self.unit_height + max(map(_extent, self.scene_units), default=0)
-        level = round(min((scene_unit.size.feet[2] for scene_unit in self.scene_units), default=0), 4)
+        level = round(
+            min((scene_unit.size.feet[2] for scene_unit in self.scene_units or self.unit_models), default=0),
+            4,
+        )
         return open_ground(positions, margin, level)
 
 

@@ -141,9 +141,9 @@ class TriggerReader:
         lost = [
             f"names {name}, which is gone, hidden or untagged" for name in self._checker.lost_names(order)
         ]
-        faults = list(self._checker.field_faults(order, needs_units=False))
+        faults = list(self._checker.field_faults(order, in_trigger=True))
         fatal = [fault for fault, outcome in faults if outcome == SKIPPED]
-        command = None if fatal else to_command(order, self._ids, needs_units=False)
+        command = None if fatal else to_command(order, self._ids, in_trigger=True)
         if not (kind and command):
             raise Problem("order", next(iter(fatal + lost), "is incomplete"))
         for fault in lost:

@@ -24,7 +24,7 @@ from ...core.base.spelling import NameIndex
 from ...core.scenario.buildings import PLACED_ID, placed_type
 from ...core.scenario.order_kind import NewIdField
 from ...core.scenario.orders import ORDER_KINDS
-from ..blender.hierarchy import role_of
+from ..blender.hierarchy import is_model, role_of
 from ..blender.members import Members, as_runs, from_runs, member_ids, named, references, split_id
 from ..protocols import OrderProperties, ReferenceProperties
 from ..storage.rule_names import trigger_orders, unit_types_in
@@ -75,7 +75,10 @@ def references_to(names: Iterable[str], object_of: Mapping[str, Any], members: M
             found += [IdReference(*each) for each in references(group, object_of, members)]
         elif source:
             runs = as_runs(int(split_id(name)[1]) for name in group)
-            found.append(_whole(source, object_of)._replace(members=runs))
+            whole = _whole(source, object_of)
+            if whole.obj and role_of(whole.obj) not in SOURCE_ROLES and source not in members:
+                whole = IdReference(None, typed=source)  # it only shares its name with that object
+            found.append(whole._replace(members=runs))
         else:
             found += [_whole(name, object_of) for name in group]
     return found
@@ -91,11 +94,16 @@ def reference_to(name: str, object_of: Mapping[str, Any], members: Members) -> I
 
 def _source_of(name: str, object_of: Mapping[str, Any]) -> tuple[bool, str]:
     owner, number = split_id(name)
-    return (True, "") if name in object_of else (False, owner if number.isdecimal() else "")
+    return (True, "") if _has_object(name, object_of) else (False, owner if number.isdecimal() else "")
+
+
+def _has_object(name: str, object_of: Mapping[str, Any]) -> bool:
+    """A model is no entity, though a unit type and its nameless spawns may be called after it."""
+    return name in object_of and not is_model(object_of[name])
 
 
 def _whole(name: str, object_of: Mapping[str, Any]) -> IdReference:
-    if name in object_of:
+    if _has_object(name, object_of):
         return IdReference(object_of[name])
     if (kind := placed_type(name) or "") in object_of:
         return IdReference(object_of[kind], placed=int(name.rpartition(":")[2]))
@@ -149,6 +157,11 @@ class SceneIds:
         sections = "units", "buildings", "spawn_points"
         first = self.one(reference, *sections)
         return first and (first if reference.members else self._owner(reference))
+
+    def groups(self, stored: Iterable[ReferenceProperties]) -> tuple[str, ...]:
+        """Like `all` for units, but one that means a whole army or source gives that group's name."""
+        found = (self.all([each], "units") if each.members else [self.group(each)] for each in stored)
+        return tuple(name for names in found for name in names if name)
 
     def type_name(self, table: str, chosen: Any, name: str) -> str | None:
         """Return the name of a chosen unit type or building type, or of the one that `name` spells."""

@@ -95,15 +95,18 @@ def write(
             _write_field(order, field, value, object_of, members)
 
 
-def to_command(order: OrderProperties, ids: SceneIds, needs_units: bool = True) -> Command | None:
-    """Return the game's form of a stored order, or None if it lacks something that it needs."""
+def to_command(order: OrderProperties, ids: SceneIds, in_trigger: bool = False) -> Command | None:
+    """Return the game's form of a stored order, or None if it lacks something that it needs.
+
+    A trigger's order may have no units, and may name groups of them.
+    """
     if not (kind := kind_of(order)):
         return None
     values: dict[str, Any] = {}
     for name, field in kind.fields.items():
         value, is_set = _resolved(order, field, ids)
-        if isinstance(field, UnitsField) and not (needs_units or is_set):
-            value = ()
+        if isinstance(field, UnitsField) and in_trigger:
+            value = (ids.groups(order.units) or None) if is_set else ()
         if value is None and (is_set or not field.optional):
             return None
         values[name] = value

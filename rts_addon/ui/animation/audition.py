@@ -90,6 +90,7 @@ class RTS_OT_audition(bpy.types.Operator):
         session.stop_as_undo_step()
         window = modal_operator.window_to_play_in(context)
         scan = SceneScan.now(context.scene, context.view_layer)
+        scan.bring_into_play([unit.session_uid])
         scan.scene_units = [scene_unit for scene_unit in scan.scene_units if scene_unit.obj == unit]
         if not scan.scene_units:
             raise Problem(unit.name, "is hidden", "Unhide it first")

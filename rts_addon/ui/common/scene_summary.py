@@ -119,7 +119,9 @@ def _summarise(context: Context) -> SceneSummary:
     try:
         ground = scan.terrain()[1]
         obstacles = scan.obstacles(ground)
-        level = navigation_level(scan) if context.scene.rts.overlays.walkable and scan.scene_units else None
+        level = (
+            navigation_level(scan) if context.scene.rts.overlays.walkable and scan.units_and_models else None
+        )
     except Problem:  # it is among the scene's problems
         ground, level, obstacles = None, None, scan.obstacles()
     routes, places = scan.routes(with_z=True), _army_places(scan, ground) if ground else {}
@@ -142,7 +144,7 @@ def _summarise(context: Context) -> SceneSummary:
         markings,
         {scene_unit.obj.session_uid: scene_unit.size for scene_unit in scan.units_and_models},
         frozenset(marking.team for marking in markings if marking.team),
-        BakeEstimator(scan) if scan.scene_units else None,
+        BakeEstimator(scan) if scan.units_and_models else None,
         _scattered(scan, active) if active else None,
         ground,
         level,

@@ -51,7 +51,7 @@ class RTS_OT_play(bpy.types.Operator):
 
     def _start(self, context: Context) -> Any:
         scan = SceneScan.now(context.scene, context.view_layer)
-        if is_linked(context.scene) or not scan.scene_units:
+        if is_linked(context.scene) or not scan.units_and_models:
             self.report({"WARNING"}, str(LINKED_SCENE if is_linked(context.scene) else NO_UNITS))
             return {"CANCELLED"}
         try:

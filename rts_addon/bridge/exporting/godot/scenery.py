@@ -73,7 +73,7 @@ class SceneryModel:
 
     def _collect(self) -> list[SceneryEntity]:
         scan, decorations = self._scan, 0
-        of_units = {part.obj for each in scan.scene_units for part in each.parts if not part.instanced}
+        of_units = {part.obj for each in scan.units_and_models for part in each.parts if not part.instanced}
         scattered = {
             _place_key(scatterer, matrix): entity
             for scatterer, stand in scan.scatter.by_scatterer.items()
