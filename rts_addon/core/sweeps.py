@@ -68,7 +68,10 @@ def sweep(
         if not is_list or not (listed := encode(list(values))):
             raise Problem(key, "expected a list of the values to try")
         varied.append((key, listed))
-    return Sweep(ScenarioSource(scenario), [], varied, seeds).play(executor, systems, measure)
+    # A system may bring in a type or a team that the scenario itself never uses.
+    return Sweep(ScenarioSource(scenario), [], varied, seeds, refuses_unused=not systems).play(
+        executor, systems, measure
+    )
 
 
 class Sweep:
@@ -80,8 +83,9 @@ class Sweep:
         fixed: list[Setting],
         varied: Iterable[tuple[str, list[Any]]],
         seeds: int,
+        refuses_unused: bool = True,
     ) -> None:
-        """A bad value raises a Problem here, before any run."""
+        """A bad value, or a key that can have no effect, raises a Problem here, before any run."""
         values: dict[str, list[Any]] = {}
         for key, more in varied:
             values.setdefault(_top_key(key), []).extend(more)
@@ -94,7 +98,9 @@ class Sweep:
         combinations = [list(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
         sets_jitter = "jitter" in (*values, *(_top_key(key) for key, _ in fixed))
         self.runs: list[dict[str, Any]] = []
-        for index, scenario in enumerate(source.checked(fixed + each for each in combinations)):
+        variants = (fixed + each for each in combinations)
+        scenarios = source.checked(variants) if refuses_unused else map(source.variant, variants)
+        for index, scenario in enumerate(scenarios):
             jitter = scenario.jitter if sets_jitter else scenario.jitter or JITTER
             chance = {"jitter": jitter} if seeds > 1 or "seed" in values else {}
             for offset in range(seeds):

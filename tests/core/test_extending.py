@@ -207,6 +207,14 @@ def test_own_code_seeks_and_is_swept():
     assert quick.winner == "blue" and quick.decided == quick.seconds < 2
 
 
+def test_a_sweep_may_vary_a_type_that_only_a_system_spawns():
+    arguments = build_world(ADA, duration=0.3).scenario, {"unit_types.giant.health": [7, 9]}
+    runs = sweep(*arguments, systems=[Commander()], measure=lambda world: world.unit("help#0").health)
+    assert [run.measured for run in runs] == [7, 9]
+    with pytest.raises(Problem, match="nothing in the scenario uses 'giant'"):
+        sweep(*arguments)
+
+
 @pytest.mark.parametrize("pool", [ThreadPoolExecutor, ProcessPoolExecutor])
 def test_any_executor_gives_the_same_results_in_the_same_order(pool, monkeypatch):
     monkeypatch.setattr(sweeps, "MAX_TASKS", 3)
