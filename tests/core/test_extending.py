@@ -171,6 +171,16 @@ def test_a_steering_model_cannot_throw_a_unit_across_the_map():
     assert 3 < world.positions[0, 0] <= 6.01
 
 
+def test_own_models_and_statuses_reach_units_that_come_later():
+    world = World(parse_scenario(USES_OWN | {"triggers": {}}, **OWN))
+    world.give(Spawn("runner", (0, 20), count=20))
+    world.give(Use(("runner#19",), "dash"))
+    world.run(0.5)
+    world.give(Move(("runner#19",), (0, 38)))
+    world.run(0.5)
+    assert "haste" in world.inspect("runner#19").status and world.unit("runner#19").position[1] > 22
+
+
 OWN = {
     "effects": {"haste": HASTE},
     "conditions": {"far": lambda world, x: world.positions[0, 0] > x},

@@ -11,14 +11,13 @@ import math
 import re
 import types
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from .known_names import quoted, suggest
+from .open_choices import OpenChoice, further_in
 from .problem import Problem
 from .spelling import NameIndex
 
@@ -30,7 +29,6 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _PLAIN = frozenset({str, int, float, bool})
 
 T = TypeVar("T")
-_FURTHER: ContextVar[Mapping[str, Mapping[str, Any]]] = ContextVar("further choices")
 NOT_IN_JSON = {"json": False}  # the metadata of a field that is neither read nor written
 
 Reader = Callable[[Any, str], Any]
@@ -71,13 +69,6 @@ class Implied:
     names: tuple[str, ...]
 
 
-@dataclasses.dataclass(frozen=True)
-class OpenChoice:
-    """Marks, in an `Annotated` type, a choice to which `further_choices` adds the names in this table."""
-
-    table: str
-
-
 Positive = Annotated[float, Range(1e-4)]
 NotNegative = Annotated[float, Range(0)]
 Count = Annotated[int, Range(0)]
@@ -108,21 +99,6 @@ def encode(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return np.where(np.isnan(value), None, value).tolist() if value.ndim == 2 else value.tolist()  # type: ignore[call-overload]
     return value.item() if isinstance(value, np.generic) else value
-
-
-@contextmanager
-def further_choices(tables: Mapping[str, Mapping[str, Any]]) -> Iterator[None]:
-    """Within this context, each `OpenChoice` also accepts the keys of its table."""
-    token = _FURTHER.set(tables)
-    try:
-        yield
-    finally:
-        _FURTHER.reset(token)
-
-
-def further_in(table: str) -> Mapping[str, Any]:
-    """Return one table of the present `further_choices`."""
-    return _FURTHER.get({}).get(table, {})
 
 
 def json_fields(kind: Any) -> list[dataclasses.Field[Any]]:

@@ -14,8 +14,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Literal, get_type_hints
 
+from ..base.open_choices import OpenChoice
 from ..base.problem import Problem
-from ..base.schema import Count, NotNegative, OpenChoice, Place, Positive
+from ..base.schema import Count, NotNegative, Place, Positive
 from .entities import DEFAULT_TEAM
 from .order_kind import (
     DeclaredField,

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from ...base.schema import OpenChoice, Range
+from ...base.open_choices import OpenChoice
+from ...base.schema import Range
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.clock import DT
-from ...base.geometry2d import to_pairs
+from ...base.geometry2d import Points, to_pairs
 from ..common.vectors import clamp_length, normalize_or_zero
 from .model import SteeringModel
 
@@ -17,7 +17,7 @@ class ClassicSteering(SteeringModel):
     def velocity(self) -> Floats:
         agents, settings = self.agents.state, self.agents.settings
         offset = agents.steer_target - agents.position
-        separation = self.agents.push * settings.classic_separation_weight
+        separation: Points = np.multiply(self.agents.push, settings.classic_separation_weight)
         to_target = normalize_or_zero(offset) * settings.classic_target_weight
         off_wall = agents.wall_normal * settings.classic_obstacle_weight
         pace = agents.pace * agents.bodies.speed_factor

@@ -12,8 +12,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Protocol
 
+from ...base.open_choices import OpenChoice, further_in
 from ...base.problem import Problem
-from ...base.schema import NotNegative, OpenChoice, Range, further_in
+from ...base.schema import NotNegative, Range
 
 EffectField = Literal["amount", "seconds", "factor"]
 ScaledStat = Literal["speed"]  # a system applies one by multiplying with `Statuses.factor`

@@ -8,8 +8,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
+from ...base.open_choices import further_choices
 from ...base.problem import Problem
-from ...base.schema import further_choices
 from ...movement.crowd import STEERING_MODELS
 from ...movement.steering.model import SteeringModel
 from .effects import EFFECT_KINDS, EffectField, InstantKind, ScaledStat, StatusKind

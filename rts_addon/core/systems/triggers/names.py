@@ -124,7 +124,8 @@ def lack_of(trigger: Trigger, action: TriggerAction) -> tuple[str, str] | None:
 
 def _references(record: Any) -> Iterator[tuple[str, str, str]]:
     """Yield the sort, the noun and the spelling of each name in a condition, an action or an order."""
-    fields = record.KIND.fields if hasattr(record, "KIND") else declared_fields(type(record))
+    kind: Any = type(record)
+    fields = kind.KIND.fields if hasattr(kind, "KIND") else declared_fields(kind)
     for key, field in fields.items():
         if (value := getattr(record, key)) is None:
             continue

@@ -37,7 +37,7 @@ class UnitSelector:
         if wanted.idle:
             chosen &= self._idle() & ~units.fighting
         if wanted.group is None:
-            rows = np.flatnonzero(chosen)
+            rows: Ints = np.flatnonzero(chosen)
         else:
             rows = self.members(wanted.group)
             rows = rows[chosen[rows]]
