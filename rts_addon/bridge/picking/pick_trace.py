@@ -106,7 +106,7 @@ def _why_no_job(world: World, target: str, names: tuple[str, ...]) -> str:
     row = units.row[target]
     if names == (target,):
         return "It is the selected unit itself"
-    if (units.team[units.rows(names)] != units.team[row]).all():
+    if not units.friends(units.rows(names), row).any():
         return "It is an enemy, but no selected unit does damage"
     if not (offers := units.offers(row)):
         return "It is a friend that offers no job"

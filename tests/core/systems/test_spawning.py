@@ -109,6 +109,13 @@ def test_boats_appear_on_the_water_and_walkers_beside_it():
     assert (world.positions[:, 0] > 0).tolist() == [True] * 9 + [False] * 9
 
 
+def test_long_bodies_appear_clear_of_each_other():
+    types = {"tank": UnitType(locomotion="tracks", length=5)}
+    world = build_world(unit_types=types, orders=[Spawn("tank", (0, 0), count=4)] * 2)
+    world.step()
+    assert len(world.ids) == 8 and least_gap(world) >= 5
+
+
 def test_research_that_is_done_applies_to_a_type_that_is_new_to_the_play():
     research = {"boots": {"time": 0.1, "upgrades": [{"figure": "health", "factor": 2}]}}
     orders = [Research("boots"), *(Spawn("turret", (0, 0), team, team, time=1) for team in ("blue", "red"))]

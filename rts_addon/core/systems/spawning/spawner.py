@@ -169,8 +169,10 @@ class Spawner:
         flies = np.array([each.locomotion == "air" for each in units.types])[units.type]
         ground = FreeGround(self.navigator_for(unit_type))
         solid = units.solid & (flies == (unit_type.locomotion == "air"))
-        ground.occupy(units.point[solid], units.radius[solid], units.z[solid])
-        places = free_places(ground, at, heading, count, (radius, height))
+        # A long body takes up the disc in which it turns.
+        taken = np.fmax(units.radius, units.stats["length"] / 2)
+        ground.occupy(units.point[solid], taken[solid], (units.z - units.altitude)[solid])
+        places = free_places(ground, at, heading, count, (max(radius, (unit_type.length or 0) / 2), height))
         if self._jitter:
             share, turn = self._nudges.random((2, len(places)))
             reach = self._jitter * radius * (unit_type.speed > 0) * np.sqrt(share)
