@@ -86,7 +86,7 @@ def _act(running: GameSession, viewport: Viewport, gaze: GazeSample) -> None:
 def _is_target(running: GameSession, name: str, row: int | None) -> bool:
     """Whether a dwell gives an order. On a friend it selects, even if that one could be followed."""
     preview, world = running.preview, running.preview.world
-    friend = row is not None and bool(world.units.friends(preview.selected, row).any())
+    friend = row is not None and bool(world.units.friends(preview.selected.nonzero()[0], row).any())
     if not preview.selected.any() or (friend and not state_of(running).ordering):
         return False
     exists = row is not None or name in world.sites.factories
