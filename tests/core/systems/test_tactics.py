@@ -233,3 +233,11 @@ def test_in_a_skirmish_nobody_stands_and_waits():
     world = world_of(*soldiers, *(dummy(4, y, f"d{y}", health=1e4) for y in (-1, 0, 1)))
     world.give(Move(names, (9, 0), attack=True))
     run_until(world, lambda: all(world.unit(name).state == "attack" for name in names), seconds=9)
+
+
+def test_an_attack_move_that_ends_just_beyond_its_leash_stays_at_its_goal():
+    world = world_of(unit("a", vision=4), unit("hare", 3, team="red", damage=0, speed=3.2))
+    world.give(Move(("hare",), (38, 0)))
+    world.give(Move(("a",), (12, 2), attack=True))
+    world.run(12)
+    assert spot(world, "a") == pytest.approx(12 + 2j, abs=0.1)

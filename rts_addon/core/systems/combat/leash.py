@@ -72,7 +72,8 @@ class Leash(UnitState):
         """Note that these units have given up a chase. The post holds for as long as the way back takes."""
         rows = rows[~np.isnan(self._post[rows]) & (self._units.speed[rows] > 0)]
         seconds = np.abs(self._units.point[rows] - self._post[rows]) / self._units.speed[rows]
-        self._recalled[rows], self._kept_until[rows] = True, tick + seconds * TICK_RATE
+        has_order = self._units.activity[rows] != Activity.IDLE
+        self._recalled[rows], self._kept_until[rows] = True, (tick + seconds * TICK_RATE) * has_order
 
     def release(self, rows: Ints) -> None:
         self._post[rows], self._kept_until[rows] = np.nan, 0
@@ -85,6 +86,7 @@ class Leash(UnitState):
             return
         idle = units.activity[rows] == Activity.IDLE
         goes = idle & ~self.returning[rows] & (self._recalled[rows] | (units.stance[rows] == _DEFENSIVE))
+        goes &= self._kept_until[rows] == 0  # one that has since finished its order stays where that led
         if len(going := rows[goes & self.may_chase(rows)]):
             self._crowd.approach(going, to_pairs(self._post[going]), z=self._post_z[going])
             self.returning[going] = True
