@@ -20,7 +20,7 @@ from .animation.animator import AnimatorStatus, Layers
 from .base.arrays import Bools, Floats, Ints
 from .base.clock import DT, TICK_RATE, to_ticks
 from .base.events import Event, Events
-from .base.geometry2d import wrapped
+from .base.geometry2d import Points, wrapped
 from .base.known_names import find_known, require_known
 from .base.own_code import call_own, name_of
 from .base.problem import Problem
@@ -35,6 +35,7 @@ from .roster import UnitArrays
 from .scenario.orders import Edit, Move, Order, Spawn
 from .scenario.scenario import Scenario
 from .script_queries import ScriptQueries
+from .state.units import Units
 from .systems.combat.projectiles import ProjectileSnapshot
 from .systems.research.research_state import TopicProgress
 
@@ -52,6 +53,11 @@ class RenderState:
     aim: Floats  # [N, 2], a turret's yaw from the heading, positive to the left, and its pitch, positive up
     tilt: Floats  # [N, 2], roll and pitch. With the heading they are XYZ Euler angles, for +X ahead
     odometer: Floats  # [N, 2], how far a hull has driven, less its reversing, and turned to the left
+
+    def half_axes(self, units: Units, rows: Ints | slice = slice(None)) -> Points:
+        """Return the vector from each long body's middle to the centre of its nose, and 0 for a disc."""
+        half = np.fmax(units.stats["length"][rows] / 2 - units.radius[rows], 0)
+        return half * np.exp(1j * self.heading[rows]) if half.any() else half.astype(complex)
 
     def rotations(self, rows: Ints | list[int] | slice) -> Floats:
         """[n, 3]: the XYZ Euler angles of these units."""
@@ -341,7 +347,7 @@ class World(ScriptQueries, UnitArrays, BuildingQueries):
             layers=self.animator.layers(self.tick - lag),
             shots=self.game.weapons.projectiles.shots(lag),
             altitude=units.altitude.copy(),
-            aim=self.game.combat.aiming.aim_between(lag),
+            aim=self.game.posture.aim_on_hull(self.game.combat.aiming.aim_between(lag), tilt, lag),
         )
 
     def state_hash(self) -> str:

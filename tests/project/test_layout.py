@@ -38,8 +38,8 @@ ORDER = {
     "core/movement": "common paths formations steering locomotion .",
     "core/scenario": "rules animation .",
     "core/systems": "spawning approach combat research jobs abilities buildings orders triggers .",
-    "bridge": "protocols blender stage keyed rig posing storage graph retarget takes scatter geometry scene "
-    "armies checks authoring props playback picking baking demo importing exporting migrations .",
+    "bridge": "protocols blender stage keyed rig posing bodies storage graph retarget takes scatter geometry "
+    "scene armies checks authoring props playback picking baking demo importing exporting migrations .",
     "bridge/authoring": ". set_up",
     "bridge/baking": "sampling writers .",
     "bridge/exporting": ". godot",

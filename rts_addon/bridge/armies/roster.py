@@ -9,6 +9,7 @@ from ...core.base.arrays import Bools, Ints
 from ...core.scenario.entities import Unit
 from ...core.state.units import Units
 from ..blender.members import split_id
+from ..bodies.moving_parts import MovingParts, moving_parts_of
 from ..rig.clip_table import ClipTable
 from ..scene.army_spawner import MemberTable
 from ..scene.scenario_builder import ScenarioBuilder
@@ -59,6 +60,7 @@ class Roster:
         self._copied: dict[tuple[str | None, str], int] = {}  # looks, by unit type and team
         present = self._tagged | {builder.id_of(each.obj): each for each in scan.unit_models}
         self.scene_units = {}
+        self.moving_parts: dict[ClipTable, MovingParts | None] = {}
         for index, look in enumerate(self.looks):
             if (scene_unit := present.get(look.model)) and scene_unit.part_uids == look.parts:
                 self._keep(index, scene_unit)
@@ -118,4 +120,7 @@ class Roster:
 
     def _keep(self, index: int, scene_unit: SceneUnit) -> None:
         self.scene_units[index] = replace(scene_unit, army=self._armies[index])
-        self.clip_tables[index] = self._builder.clip_tables[self.looks[index].model]
+        self.clip_tables[index] = table = self._builder.clip_tables[self.looks[index].model]
+        if table not in self.moving_parts:
+            model = scene_unit.parts, scene_unit.size, scene_unit.unit_type
+            self.moving_parts[table] = moving_parts_of(*model, table)

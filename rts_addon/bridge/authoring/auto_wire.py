@@ -1,19 +1,22 @@
 """Auto Wire matches a rig's actions to animation states, by their names and by how they move.
 
-It also measures what follows from the clips: the forward axis, the size and a speed that suits the gait.
+It also measures what follows from the clips: the forward axis, the size, the body, and a speed that suits the
+gait.
 """
 
 import math
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from bpy.types import Action
+from mathutils import Matrix
 
 from ..blender.hierarchy import base_name
+from ..bodies.moving_parts import ROLLING
 from ..retarget.retargeter import scene_fps
 from ..rig import clip_names
 from ..rig.clip_table import ClipTable
@@ -23,6 +26,7 @@ from ..rig.size import FORWARD_ANGLES, SPEED_PER_HEIGHT, measure_at_rest, posed_
 from ..scene.scene_scan import SceneUnit
 from ..storage.wiring import add_missing_wires, state_names, wired_actions, wired_clips, wires
 from . import motion_guesses
+from .body_guess import BodyGuess
 from .clip_motion import ClipMotion
 from .clip_pool import ClipPool
 from .forward import facing
@@ -30,6 +34,7 @@ from .forward import facing
 OTHERS_OFFERED = 5
 GAIT_POSES, OTHER_POSES = 24, 6
 SLOWEST, FASTEST = 0.15, 15  # heights a second: a gait that measures beyond these sets no speed
+SLOWEST_VEHICLE = 0.7  # heights a second. A loop of treads or wheels may have been made at any pace
 BY_MOTION = "Guessed from how it moves, since its name does not say"
 
 
@@ -87,7 +92,15 @@ class _AutoWire:
                 self._wire_by_name(state)
         self._wire_by_motion()
         self._find_forward()
+        body = self._guess_body()
+        if self._finds_forward and body.lies_sideways:
+            self._ahead = (self._ahead + 1) % 4
+            body = self._guess_body()
         self._measure(sets_speed)
+        body.store(self._type, self._at_rest.height * (self._type.posed_size[0] or 1))
+        if sets_speed and self._type.gait_speed and self._type.locomotion in ROLLING and not body.has_legs:
+            self._type.gait_speed = max(self._type.gait_speed, SLOWEST_VEHICLE)
+        self._keep_hovering()
         self._note_the_rest()
 
     def _is_open(self, state: str) -> bool:
@@ -187,8 +200,22 @@ class _AutoWire:
         for state, action in motion_guesses.guesses(clips, wanted, known, self._ahead).items():
             self._type.wiring[state].action = action
             self._type.wiring[state].doubt = BY_MOTION
+
+    def _guess_body(self) -> BodyGuess:
+        """A model with only a hover or a swim for its idle moves in that way too."""
+        turn = Matrix.Rotation(self._ahead * math.pi / 2, 4, "Z")
+        gait, idle = next(iter(self._gaits()), None), wired_actions(self._type).get("idle")
+        motion = self._motion(gait) if gait else None
+        if motion:
+            motion = replace(motion, track=motion.track @ np.array(turn.to_3x3()))
+        named = gait or idle
+        return BodyGuess(self._unit.parts, self._frame @ turn, motion, named.name if named else "")
+
+    def _keep_hovering(self) -> None:
         wired = wired_actions(self._type)
-        if "idle" not in wired and "walk" in wired and clip_names.is_unfooted(wired["walk"].name):
+        if "idle" in wired or "walk" not in wired:
+            return
+        if self._type.locomotion == "AIR" or clip_names.is_unfooted(wired["walk"].name):
             self._type.wiring["idle"].action = wired["walk"]
             self._type.wiring["idle"].doubt = "A flyer or a swimmer keeps moving on the spot"
 

@@ -16,15 +16,18 @@ from ...core.scenario.entities import FactoryType, UnitType
 from ...core.scenario.presets import read_preset
 from ...core.scenario.rules.job_tasks import planning_domain
 from ...core.scenario.rules.job_types import JobType
+from ...core.scenario.rules.stats import UNIT_STATS
 from ..blender.hierarchy import settings_holder
 from ..scene.building_reader import shape_keys
-from ..scene.scene_scan import SceneScan, SceneUnit, stats_of
+from ..scene.scene_scan import SceneScan, SceneUnit, scenario_stats
 from ..storage import from_properties, to_properties
 from ..storage.preset_files import file_stem, files, holds, is_file_name, own_file, unlabelled, write
 from ..storage.rule_names import NOUNS, key_of, unit_types_in
 from ..storage.scene_rules import SceneRules
 from .preset_scale import USUAL, scale_of, scale_of_scene, scaled
 from .tagging import UNIT_ROLE_BY_JOB, require_editable, tag
+
+_TURRET_STATS = [name for name, stat in UNIT_STATS.items() if stat.section == "turret"]
 
 
 def apply(scan: SceneScan, view_layer: ViewLayer, kind: str, path: Path, objects: list[Object]) -> None:
@@ -123,11 +126,21 @@ def save(scan: SceneScan, kind: str, name: str, source: Any) -> tuple[Path, list
 
 def _apply_unit_type(scene_unit: SceneUnit, preset: UnitType, scene_rules: SceneRules) -> None:
     authored, size = scene_unit.unit_type, scene_unit.size
-    scale = scale_of(size)
-    if preset.radius * scale > 2 * size.fitting_radius:  # made for a larger unit, as the giant is
+    scale, has_a_body = scale_of(size), preset.locomotion != "legs" or bool(preset.length)
+    # A preset that gives all its measures, on a model that is no upright figure either, goes by the width.
+    is_sized = has_a_body and bool(preset.height and (authored.locomotion != "LEGS" or authored.body_length))
+    is_oversize = not has_a_body and preset.radius * scale > 2 * size.fitting_radius  # as the giant is
+    if is_sized or is_oversize:
         scale = size.fitting_radius / preset.radius
     fitted = scaled(preset, scale)
+    if not has_a_body and authored.locomotion == authored.found_locomotion:  # a tank may be an archer
+        turret = {key: getattr(authored, key) or None for key in _TURRET_STATS if not getattr(fitted, key)}
+        fitted = replace(fitted, locomotion=authored.locomotion.lower(), **turret)
     to_properties.store_unit_type(authored, fitted, scene_rules)
+    if has_a_body:
+        authored.found_locomotion = ""
+    if is_sized:  # the body has to fit the model, whose proportions are its own
+        authored.height, authored.length = 0, size.length(authored) or authored.length
     for key, usual in USUAL.items():
         if math.isclose(getattr(preset, key), usual):
             setattr(authored, key, 0)
@@ -138,9 +151,10 @@ def _apply_unit_type(scene_unit: SceneUnit, preset: UnitType, scene_rules: Scene
 def _unit_type_preset(scene_unit: SceneUnit, scene_rules: SceneRules) -> UnitType:
     """Build a unit's preset. Stats that follow from its size are saved for the presets' standard height."""
     authored, tag = scene_unit.unit_type, scene_unit.obj.rts
-    stats: dict[str, Any] = stats_of(scene_unit.size, authored)
-    if not authored.height:  # it follows whichever model the preset is applied to
-        stats["height"] = None
+    stats: dict[str, Any] = scenario_stats(scene_unit.size, authored)
+    for key in ("height", "length", "turning_radius"):
+        if not getattr(authored, key):  # it follows whichever model the preset is applied to
+            stats[key] = None
     stats["caravan_range"] = from_properties.length(tag.navigation_range) if tag.role == "CARAVAN" else None
     preset = scaled(
         replace(scene_rules.unit_type(authored, scene_unit.obj.name), **stats), 1 / scale_of(scene_unit.size)

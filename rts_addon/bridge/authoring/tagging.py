@@ -55,6 +55,7 @@ class Tag:
     team: str = ""
     layer: str = ""
     resource: str = ""
+    ground: str = ""
 
     @property
     def stored_role(self) -> str:
@@ -102,7 +103,8 @@ def apply_tag(scene: Scene, blocks: Sequence[Any], tag: Tag) -> None:
             stored.role = role
         if role == "FACTORY":
             set_job(stored, own_job.name if own_job else label_of(tag.job.lower()))
-        for key, value in (("team", tag.team), ("click_layer", tag.layer), ("resource", tag.resource)):
+        values = {"team": tag.team, "click_layer": tag.layer, "resource": tag.resource, "ground": tag.ground}
+        for key, value in values.items():
             if value:
                 setattr(stored, key, value)
         if living == "FOLLOW":

@@ -15,7 +15,7 @@ from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.geometry2d import to_pairs, to_points
 from ...core.base.problem import Problem
 from ...core.base.schema import Place, z_of
-from ...core.navigation.geometry.level import Obstacle
+from ...core.navigation.geometry.level import Medium, Obstacle
 from ...core.navigation.geometry.walls import LANDSCAPE, obstacle_walls
 from ...core.navigation.layers.obstacle_layers import footprints_of
 from ...core.navigation.navigator import Navigator
@@ -51,6 +51,7 @@ class _ReachCheck:
         self._scan, self._sizes = scan, scan.unit_sizes()
         self._radii, self._heights = (each[: len(scan.scene_units)] for each in self._sizes)
         self._feet = np.array([scene_unit.size.feet for scene_unit in scan.scene_units])
+        self._medium = np.array([scene_unit.medium for scene_unit in scan.scene_units])
         self._terrain = scan.terrain()[0]
         self._bare = self._navigator("bare", {}, has_mesh=False)
         sites = scan.sites(self._bare.has_floors)
@@ -62,9 +63,11 @@ class _ReachCheck:
 
     def problems(self) -> Iterator[Problem]:
         yield from self._stray_units()
-        if not self._objects:
+        if not self._objects or (self._medium == Medium.AIR).all():
             return
         scan, rows = self._scan, np.arange(len(self._objects))
+        if (self._medium == Medium.WATER).any() and self._terrain.has_water:  # boats work at those
+            rows = rows[~self._has_room(self._bare.within(Medium.WATER), rows)]
         on_land = self._has_room(self._bare, rows)
         for obj in (self._objects[row] for row in rows[~on_land]):
             if obj not in scan.scatter.templates:  # a source is often parked beside the level
@@ -82,11 +85,26 @@ class _ReachCheck:
             yield from self._cut_off(self._unreached(navigator, rows[in_the_open]))
 
     def _stray_units(self) -> Iterator[Problem]:
-        flat, z = self._feet[:, :2], self._feet[:, 2]
-        pushed = self._bare.nearest_walkable(flat, self._radii, z, self._heights) - flat
-        for index in np.flatnonzero(np.hypot(*pushed.T) > 1.5 * self._radii):
-            fault = "stands off the landscape or where it is too steep or low, and will be pushed aside"
-            yield Problem(self._scan.scene_units[index].obj.name, fault, "Move it")
+        for medium in (Medium.LAND, Medium.WATER):
+            rows = np.flatnonzero(self._medium == medium)
+            if not len(rows):
+                continue
+            self._bare.open_medium(medium)
+            flat, z, radii = self._feet[rows, :2], self._feet[rows, 2], self._radii[rows]
+            pushed = self._bare.within(medium).nearest_walkable(flat, radii, z, self._heights[rows]) - flat
+            is_dry = medium == Medium.WATER and not self._terrain.has_water
+            for row in rows[(np.hypot(*pushed.T) > 1.5 * radii) | is_dry].tolist():
+                yield Problem(self._scan.scene_units[row].obj.name, *self._why_astray(row))
+
+    def _why_astray(self, row: int) -> tuple[str, str]:
+        if self._medium[row] == Medium.WATER and not self._terrain.has_water:
+            remedy = "Set a landscape's Ground to Water, or change the Locomotion under Body"
+            return "moves on water, but the level has none, so it keeps to the land", remedy
+        if self._medium[row] == Medium.WATER:
+            return "moves on water but is not on any, and will be pushed there", "Move it"
+        if self._bare.ground.is_water(to_points(self._feet[[row], :2]))[0]:
+            return "stands in water, and will be pushed ashore", "Move it, or set its Locomotion to Water"
+        return "stands off the landscape or where it is too steep or low, and will be pushed aside", "Move it"
 
     def _cut_off(self, rows: Ints) -> Iterator[Problem]:
         """Yield a problem for each object, and one for all of a scatterer's entities."""
@@ -134,6 +152,7 @@ class _ReachCheck:
     def _unreached(self, navigator: Navigator, rows: Ints) -> Ints:
         """Return those of the sites to which no unit can walk. It is none if the search takes too long."""
         waiting = np.lexsort((self._heights, self._radii))
+        waiting = waiting[self._medium[waiting] == Medium.LAND]
         for _ in range(MAX_SEARCHES):
             if not len(rows) or not len(waiting):
                 return rows

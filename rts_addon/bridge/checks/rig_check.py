@@ -68,7 +68,7 @@ def rig_check(scan: SceneScan, scene_unit: SceneUnit) -> list[Problem]:
     clip_table, animation = reader.clip_table(scene_unit), AnimationSpec(**reader.animation(scan, scene_unit))
     states, render = animation.all_states(), scan.scene.render
     speed = scene_unit.size.stats(scene_unit.unit_type)["speed"] / scene_unit.size.height
-    speed = speed if scene_unit.unit_type.can_move else 0
+    speed = speed if scene_unit.unit_type.can_move and scene_unit.unit_type.locomotion == "LEGS" else 0
     with open_scratch_rig(scene_unit.parts, scene_unit.size.frame(scene_unit.unit_type)) as rig:
         for name, clips in wired_clips(scene_unit.unit_type).items():
             for variant, (entry, clip) in enumerate(zip(clips, animation.clips[name].choices, strict=True)):
@@ -110,7 +110,8 @@ def _action_faults(scene_unit: SceneUnit) -> Iterator[tuple[str, str]]:
                 fault = f"the action {clip.action_name}, wired to {label_of(wire.name)}, was deleted"
                 yield fault, "Wire another under Animation"
     wired = wired_clips(scene_unit.unit_type)
-    if not wired and scene_unit.unit_type.can_move:
+    is_a_vehicle = scene_unit.unit_type.locomotion != "LEGS"  # whose wheels and tilt need no clip
+    if not wired and scene_unit.unit_type.can_move and not is_a_vehicle:
         yield "has no actions wired, so it moves without animation", "Wire some under Animation"
     for state, clips in wired.items():
         for clip in clips:

@@ -18,6 +18,7 @@ from .level_builder import LevelBuilder, ids
 SECONDS = 45
 BRIDGE = (4.0, -1.0)
 ROUTE = ((-11.5, -6.0), (-7.5, -5.0), (-3.0, -1.0), (9.0, -1.0), (13.0, -2.0), (17.0, -6.0))
+HAWKS_ROUND = ((-12.0, -4.0), (-6.0, -3.0), (-5.0, 4.0), (-13.0, 7.0), (-18.0, -5.0), (-12.0, -4.0))
 TERRAIN = DemoTerrain(
     size=(48, 30),
     hills=(((-19, 11), 1.6, 6), ((16, 12), 1.8, 7), ((-1, -13), 1.0, 4), ((11, -11), 1.1, 4.5)),
@@ -86,6 +87,7 @@ def _village(level: LevelBuilder) -> list[Command]:
     spots = [(-7.5, 4.6), (-12.2, 0.9), (-3.6, -7.0), (-9.6, 0.4), (-3.2, 4.2), (-7.9, 2.2)]
     workers = ids(level.add_units(unit_kinds.WORKER, "blue", spots, facing=-70))
     elder = ids(level.add_units(unit_kinds.ELDER, "blue", [(-10.6, 2.0)], facing=-80))
+    level.hawk("blue", HAWKS_ROUND)
     jobs = ids(trees[:1], bushes[:1], minerals[:1], logs[:1], site, well)
     return [
         *(Target((worker,), job, time=0.1) for worker, job in zip(workers, jobs, strict=True)),

@@ -13,6 +13,7 @@ from .level_builder import LevelBuilder, ids, ranks
 
 SECONDS = 68
 GATE = (-8.5, -7.7)
+PADDOCK = ((20.0, -17.5), (26.5, -17.5), (26.5, -14.0), (16.0, -12.5), (15.5, -17.5), (20.0, -17.5))
 TERRAIN = DemoTerrain(
     size=(56, 38),
     hills=(((-20, 15), 1.5, 7), ((22, -15), 1.4, 6), ((-3, 0), 0.9, 4)),
@@ -65,6 +66,7 @@ def build(scene: Scene) -> None:
     level.scatter(props.bush(random), "OBSTACLE", [(-14, -16), (13, -14), (1.5, -2)])
     soldiers = level.add_units(unit_kinds.SOLDIER, "blue", ranks((-16, -7), 4, 4), facing=0)
     archers = level.add_units(unit_kinds.ARCHER, "blue", ranks((-20.8, -7), 2, 4), facing=0)
+    level.horse("blue", PADDOCK)
     scene.rts.overlays.slots = True
     orders = [
         Move(units, spot, time, formation=formation, facing=math.radians(facing))

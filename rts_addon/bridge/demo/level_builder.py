@@ -15,7 +15,7 @@ from ..storage.to_properties import store_unit_type
 from ..storage.wiring import add_missing_wires
 from ..takes import takes
 from . import greenery
-from .art import buildings, skeleton, wagon
+from .art import animals, buildings, skeleton, wagon
 from .art.actions import character_actions
 from .art.gaits import FPS
 from .art.model import MeshBuilder
@@ -23,7 +23,7 @@ from .art.palette import Palette
 from .art.terrain import WATER_LEVEL, DemoTerrain, Line, Spot, rounded
 from .ground import ground
 from .lighting import add_camera_and_lighting, aim
-from .unit_kinds import CARAVAN, UnitKind
+from .unit_kinds import CARAVAN, HAWK, HORSE, UnitKind
 
 SEED = 7  # every call gives the same level
 _COLLECTIONS = {"FACTORY": "Job Factories", "OBSTACLE": "Obstacles", "STORE": "Stores"}
@@ -89,22 +89,23 @@ class LevelBuilder:
 
     def caravan(self, team: str, route: Line) -> Object:
         """Add a Caravan at the start of its route."""
-        armature, points = skeleton.build_armature(self.scene, "Caravan", wagon.BONES), rounded(route)
-        facing = math.degrees(math.atan2((ahead := points[1] - points[0]).imag, ahead.real))
-        (rig,) = self._rigs(CARAVAN, team, route[:1], facing, armature, wagon.wagon_actions(armature))
-        self.scene.view_layers[0].update()  # gives it a pose
+        armature = skeleton.build_armature(self.scene, "Caravan", wagon.BONES)
+        rig = self._on_route(CARAVAN, team, route, armature, wagon.wagon_actions(armature))
         assert rig.pose and rig.rts.unit_type
         for bone in rig.pose.bones:
             bone.rotation_mode = "XYZ"
         rig.rts.unit_type.wiring["walk"].stride_speed = wagon.SPEED
-        curve: Any = bpy.data.curves.new("Route", "CURVE")
-        curve.dimensions, line = "3D", curve.splines.new("POLY").points
-        line.add(len(points) - 1)
-        for vertex, point, z in zip(line, points, self.terrain.height(points), strict=True):
-            vertex.co = point.real, point.imag, z, 1
-        rig.rts.role, rig.rts.route = "CARAVAN", self._add("Route", curve, f"{team.title()} Team")
-        self._hide(rig.rts.route)
+        rig.rts.role = "CARAVAN"
         return rig
+
+    def horse(self, team: str, route: Line) -> Object:
+        """Add a horse that trots along a route, and round and round if its ends meet."""
+        armature = skeleton.build_armature(self.scene, "Horse", animals.HORSE_BONES)
+        return self._on_route(HORSE, team, route, armature, animals.horse_actions(armature))
+
+    def hawk(self, team: str, route: Line) -> Object:
+        armature = skeleton.build_armature(self.scene, "Hawk", animals.HAWK_BONES)
+        return self._on_route(HAWK, team, route, armature, animals.hawk_actions(armature))
 
     def mount_camera(self, unit: Object, at: tuple[float, float, float], tilt: float) -> None:
         """Give a unit a camera for Switch Camera. It looks ahead, `tilt` degrees up from straight down."""
@@ -130,6 +131,21 @@ class LevelBuilder:
         for command in sorted(commands, key=lambda command: command.time):
             takes.write_order(take, command, objects)
         self.scene.view_layers[0].update()  # gives the objects their world matrices and the rigs their poses
+
+    def _on_route(
+        self, kind: UnitKind, team: str, route: Line, armature: Armature, actions: dict[str, Action]
+    ) -> Object:
+        points = rounded(route)
+        facing = math.degrees(math.atan2((ahead := points[1] - points[0]).imag, ahead.real))
+        (rig,) = self._rigs(kind, team, route[:1], facing, armature, actions)
+        curve: Any = bpy.data.curves.new("Route", "CURVE")
+        curve.dimensions, line = "3D", curve.splines.new("POLY").points
+        line.add(len(points) - 1)
+        for vertex, point, z in zip(line, points, self.terrain.height(points), strict=True):
+            vertex.co = point.real, point.imag, z, 1
+        rig.rts.route = self._add("Route", curve, f"{team.title()} Team")
+        self._hide(rig.rts.route)  # which also gives the rig a pose
+        return rig
 
     def _rigs(
         self,

@@ -7,7 +7,7 @@ from typing import Any
 from ...core.scenario.entities import UnitType
 from ...core.scenario.presets import shipped
 from ...core.scenario.rules.skills import Skill
-from .art import characters, wagon
+from .art import animals, characters, wagon
 from .art.model import MeshBuilder
 
 
@@ -51,7 +51,11 @@ OGRE = UnitKind(characters.ogre, _PRESETS["giant"], scale=1.8).with_stats(
 CARAVAN = UnitKind(
     wagon.wagon,
     UnitType(
-        radius=1.5, speed=0.95, health=400, damage=0, jobs=(), stance="passive",
+        radius=0.95, speed=0.95, health=400, damage=0, jobs=(), stance="passive",
+        locomotion="wheels", length=4.4, turning_radius=2,
         abilities=("switch_camera", "switch_back"),
     ),
 )  # fmt: skip
+_TAME = UnitType(damage=0, jobs=(), stance="passive")
+HORSE = UnitKind(animals.horse, replace(_TAME, radius=0.5, length=2.4, speed=animals.TROT_SPEED))
+HAWK = UnitKind(animals.hawk, replace(_TAME, radius=0.6, speed=3, health=30, locomotion="air", altitude=4))

@@ -1,4 +1,4 @@
-"""Joins the meshes that are tagged as Landscape into the scenario's `Terrain`, with their roads and mud.
+"""Joins the meshes that are tagged as Landscape into the scenario's `Terrain`, with their roads and water.
 
 The core caches what it derives from a terrain by that object's identity. So the same `Terrain` is returned
 for as long as the landscape is unchanged, and a second Play builds nothing again.
@@ -7,6 +7,7 @@ for as long as the landscape is unchanged, and a second Play builds nothing agai
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -23,8 +24,15 @@ from ..blender.surface import Surface
 from ..protocols import GroundProperties
 from ..storage import imported_values
 
-USUAL_SPEEDS = {"PLAIN": 1.0, "ROAD": 1.5, "MUD": 0.5, "NO_GO": 0.0}  # by kind of ground
+USUAL_SPEEDS = {"PLAIN": 1.0, "ROAD": 1.5, "MUD": 0.5, "NO_GO": 0.0, "WATER": 1.0}  # by kind of ground
 ADJUSTABLE = ("ROAD", "MUD")  # the kinds that take a Speed Factor
+
+
+class _Going(NamedTuple):
+    """What a kind of ground means to navigation."""
+
+    speed: float = 1.0
+    is_water: bool = False
 
 
 class _TerrainCache(Cache[str, Terrain | None]):
@@ -57,13 +65,13 @@ class Landscape:
 
     @cached_property
     def stamp(self) -> object:
-        """A value that stays equal for as long as the triangles and their speeds do.
+        """A value that stays equal for as long as the triangles and their kinds do.
 
         The change tracker will not do: Blender reports a new landscape whenever the scatter on it changes.
         """
         return [
-            (piece.surface.digest, piece.matrices.tobytes(), speeds, speeds[1:] and piece.surface.slot_digest)
-            for piece, speeds in zip(self._pieces, self._slot_speeds, strict=True)
+            (piece.surface.digest, piece.matrices.tobytes(), slots, slots[1:] and piece.surface.slot_digest)
+            for piece, slots in zip(self._pieces, self._slots, strict=True)
         ]
 
     def terrain(self) -> Terrain | None:
@@ -72,33 +80,37 @@ class Landscape:
         return _terrains.get("landscape", (self.stamp, imported), self._read)
 
     @cached_property
-    def _slot_speeds(self) -> list[tuple[float, ...]]:
-        """For each piece, the speed factor of each material slot, or just one if they are all equal."""
+    def _slots(self) -> list[tuple[_Going, ...]]:
+        """For each piece, the going on each material slot, or just one if they are all equal."""
         materials: dict[int, Material] = {each.session_uid: each for each in bpy.data.materials}
         found = []
         for piece in self._pieces:
-            own = speed_factor(piece.tagged.rts, 1.0)
-            speeds = [speed_factor(materials[u].rts, own) if u in materials else own for u in piece.materials]
-            found.append(tuple(speeds if len(set(speeds)) > 1 else speeds[:1] or [own]))
+            own = _going(piece.tagged.rts, _Going())
+            slots = [_going(materials[uid].rts, own) if uid in materials else own for uid in piece.materials]
+            found.append(tuple(slots if len(set(slots)) > 1 else slots[:1] or [own]))
         return found
 
     def _read(self) -> Terrain | None:
-        is_plain = all(speeds == (1,) for speeds in self._slot_speeds)
-        if self._imported and is_plain and (terrain := imported_values.recall(self._imported, Terrain)):
-            return terrain
+        goings = {going for slots in self._slots for going in slots}
+        is_plain, is_wet = all(each.speed == 1 for each in goings), any(each.is_water for each in goings)
+        imported = imported_values.recall(self._imported, Terrain) if self._imported and is_plain else None
+        if imported and imported.has_water == is_wet:
+            return imported
         if not self._pieces:
             return None
         self._require_few_enough()
-        points, corners, speeds = zip(*map(_placed, self._pieces, self._slot_speeds), strict=True)
+        points, corners, by_face = zip(*map(_placed, self._pieces, self._slots), strict=True)
         firsts = np.cumsum([0, *map(len, points)]).tolist()
         vertices = np.concatenate(points)
         triangles = np.concatenate([own + first for own, first in zip(corners, firsts, strict=False)])
         if not len(triangles) or not (np.ptp(vertices[:, 0]) and np.ptp(vertices[:, 1])):
             return None
-        if is_plain and _is_level_rectangle(vertices, triangles):
+        if is_plain and not is_wet and _is_level_rectangle(vertices, triangles):
             low, high = vertices.min(axis=0).tolist(), vertices.max(axis=0).tolist()
             return _flat((low[0], low[1]), (high[0], high[1]), low[2])
-        return Terrain(mesh=TerrainMesh(vertices, triangles, None if is_plain else np.concatenate(speeds)))
+        speeds, water = np.concatenate(by_face).T
+        mesh = TerrainMesh(vertices, triangles, None if is_plain else speeds, water if water.any() else None)
+        return Terrain(mesh=mesh)
 
     def _require_few_enough(self) -> None:
         counts = [len(piece.surface.corners) * len(piece.matrices) for piece in self._pieces]
@@ -110,10 +122,12 @@ class Landscape:
             )
 
 
-def speed_factor(ground: GroundProperties, inherited: float) -> float:
-    """Return how fast units walk on an object or a material. It is `inherited` if no kind is chosen."""
+def _going(ground: GroundProperties, inherited: _Going) -> _Going:
+    """Return the going on an object or a material. It is `inherited` if no kind is chosen."""
+    if ground.ground not in USUAL_SPEEDS:
+        return inherited
     own = ground.speed_factor if ground.ground in ADJUSTABLE else 0
-    return own or USUAL_SPEEDS.get(ground.ground, inherited)
+    return _Going(own or USUAL_SPEEDS[ground.ground], ground.ground == "WATER")
 
 
 def open_ground(positions: Sequence[Sequence[float]], margin: float, level: float) -> Terrain:
@@ -129,8 +143,8 @@ def _flat(low: Point, high: Point, level: float) -> Terrain:
     return Terrain(bounds=(low, high), heights=np.full((2, 2), level) if level else None)
 
 
-def _placed(piece: LandscapePiece, slot_speeds: tuple[float, ...]) -> tuple[Floats, Ints, Floats]:
-    """Return the vertices, triangles and speeds of all of a piece's instances, in world space.
+def _placed(piece: LandscapePiece, goings: tuple[_Going, ...]) -> tuple[Floats, Ints, Floats]:
+    """Return the vertices, triangles and goings [T, 2] of all of a piece's instances, in world space.
 
     Loose vertices are left out, and so are faces with a corner that is not finite.
     """
@@ -142,10 +156,10 @@ def _placed(piece: LandscapePiece, slot_speeds: tuple[float, ...]) -> tuple[Floa
     corners[mirrored] = corners[mirrored, :, ::-1]  # so that a mirrored floor still faces up
     points, corners = points.reshape(-1, 3), corners.reshape(-1, 3)
     slots = np.zeros(len(surface.corners), int) if surface.slots is None else surface.slots
-    speeds = np.tile(np.array(slot_speeds, np.float32).take(slots, mode="clip"), len(matrices))
+    by_face = np.tile(np.array(goings, np.float32).take(slots, axis=0, mode="clip"), (len(matrices), 1))
     if not np.isfinite(points).all():
         kept = np.isfinite(points).all(axis=1)[corners].all(axis=1)
-        corners, speeds = corners[kept], speeds[kept]
+        corners, by_face = corners[kept], by_face[kept]
     used = np.zeros(len(points), bool)
     used[corners.ravel()] = True
     if not used.all():
@@ -153,7 +167,7 @@ def _placed(piece: LandscapePiece, slot_speeds: tuple[float, ...]) -> tuple[Floa
     if np.abs(points).max(initial=0) > LARGEST:
         fault = f"reaches further than {LARGEST:,.0f} from the origin"
         raise Problem(piece.tagged.name, fault, "Move it nearer, scale it down, or delete its stray faces")
-    return points.astype(np.float32), corners, speeds
+    return points.astype(np.float32), corners, by_face
 
 
 def _is_level_rectangle(vertices: Floats, triangles: Ints) -> bool:

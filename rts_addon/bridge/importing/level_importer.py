@@ -205,7 +205,7 @@ class LevelImporter:
     def _add_unit(self, unit: Unit, variant: UnitVariant, is_model: bool = False) -> None:
         kind = variant.kind(self._rules)
         mesh = self._meshes.of(
-            unit.team, placeholders.pawn(kind.radius, variant.height), team_colour(unit.team)
+            unit.team, placeholders.pawn(kind.radius, variant.height, kind.length), team_colour(unit.team)
         )
         obj = self._add("Models" if is_model else "Units", unit.id, mesh, unit.position, unit.heading)
         self._keep(obj, None if is_model else unit.id, imported_values.StartPose(unit.position, unit.heading))

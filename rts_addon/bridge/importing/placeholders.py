@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.base.arrays import Floats
+from ...core.base.arrays import Bools, Floats
 from ...core.base.geometry2d import Points, to_points
 from ...core.navigation.geometry.footprint import Polygons
 from ...core.navigation.geometry.level import Footprint, Obstacle, Terrain, TerrainMesh
@@ -53,11 +53,12 @@ def lathed(radius: float, height: float, profile: Sequence[tuple[float, float]])
     return _loft([(ring * radius * wide, height * high) for wide, high in profile])
 
 
-def pawn(radius: float, height: float) -> Shape:
-    """Return a chess pawn with a nose towards +X."""
+def pawn(radius: float, height: float, length: float | None = None) -> Shape:
+    """Return a chess pawn with a nose towards +X, stretched to its length."""
     body = lathed(radius, height, [(1, 0), (0.9, 0.1), (0.4, 0.62), (0.6, 0.72), (0.6, 0.9), (0.25, 1)])
     nose = radius * np.array([0.3j, -0.3j, 0.95])
-    return _joined([body, _loft([(nose, 0.76 * height), (nose, 0.86 * height)])])
+    points, faces = _joined([body, _loft([(nose, 0.76 * height), (nose, 0.86 * height)])])
+    return points * (max((length or 0) / (2 * radius), 1), 1, 1), faces
 
 
 def block(obstacle: Obstacle, bases: Sequence[float], height: float) -> Shape:
@@ -78,11 +79,12 @@ def prism(outlines: Polygons, height: float) -> Shape:
     return _joined(_loft([(ring, 0), (ring, height)]) for ring in map(to_points, outlines))
 
 
-def soup(terrain: TerrainMesh) -> tuple[Shape, Floats]:
-    """Return a terrain's own triangles and their speeds, but for those that name a vertex twice."""
+def soup(terrain: TerrainMesh) -> tuple[Shape, Floats, Bools]:
+    """Return a terrain's triangles, their speeds and which are water, less those that name a vertex twice."""
     kept = (terrain.triangles != np.roll(terrain.triangles, 1, axis=1)).all(axis=1)
     speeds = np.ones(len(kept)) if terrain.speeds is None else terrain.speeds
-    return (terrain.vertices, terrain.triangles[kept].tolist()), speeds[kept]
+    water = np.zeros(len(kept), bool) if terrain.water is None else terrain.water > 0
+    return (terrain.vertices, terrain.triangles[kept].tolist()), speeds[kept], water[kept]
 
 
 def ground(terrain: Terrain, land: Ground, wall_height: float) -> Shape:

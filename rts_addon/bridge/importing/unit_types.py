@@ -14,7 +14,7 @@ from ..authoring.preset_scale import HEIGHT
 from ..authoring.tagging import new_unit_type
 from ..rig.size import ModelSize
 from ..scene.level_reader import FOLLOW
-from ..scene.scene_scan import stats_of
+from ..scene.scene_scan import scenario_stats
 from ..storage import imported_values, to_properties, wiring
 from ..storage.scene_rules import SceneRules
 from . import placeholders
@@ -73,8 +73,8 @@ def make_unit_type(
     to_properties.store_unit_type(authored, kind, scene_rules)
     for key in SIZE_STATS:  # what follows from the size goes on doing so
         setattr(authored, key, 0)
-        if stats_of(size, authored)[key] != getattr(kind, key):
-            setattr(authored, key, getattr(kind, key))
+        if scenario_stats(size, authored)[key] != getattr(kind, key):
+            setattr(authored, key, getattr(kind, key) or 0)
     _store_machines(authored, kind)
     for state, clip in kind.clips.items():
         wire, played = authored.wiring[state], kind.all_states()[state]

@@ -249,11 +249,18 @@ def _layer_of(preview: GamePreview, row: int) -> Layer:
 def _gaps(preview: GamePreview, ray: Ray, length: float) -> tuple[Floats, Floats]:
     """Return the ray's distance from each unit's capsule axis, and how far along the ray that is.
 
-    The axis is cut short, so that the capsule is as tall as the unit.
+    The axis is cut short, so that the capsule is as tall as the unit. In a long body it stands wherever
+    the ray passes nearest.
     """
     cap = np.minimum(SOLID_SHARE * preview.world.units.radius, preview.proxies.height / 2)
     feet = preview.render_state.position + cap[:, None] * (0, 0, 1)
     origin, direction = np.array(ray.origin), np.array(ray.direction)
+    half_axes = preview.render_state.half_axes(preview.world.units)
+    if len(rows := np.flatnonzero(half_axes)):
+        ahead, rise = half_axes[rows], -np.abs(half_axes[rows]) * np.tan(preview.render_state.tilt[rows, 1])
+        middles = preview.render_state.position[rows] + np.outer(preview.proxies.height[rows], (0, 0, 0.5))
+        axes = np.column_stack([ahead.real, ahead.imag, rise])
+        feet[rows] += picking.nearest_along_bodies(origin, direction, middles, axes)
     return picking.gaps_to_units(origin, direction, length, feet, preview.proxies.height - 2 * cap)
 
 

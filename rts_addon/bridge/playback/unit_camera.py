@@ -49,6 +49,7 @@ class UnitCamera:
             position, rotation, _ = follower.matrix_world.decompose()
             return CameraView(position, rotation, camera.data.angle, height)
         heading, ahead = float(preview.render_state.heading[row]), float(preview.world.units.radius[row])
+        ahead += float(abs(preview.render_state.half_axes(preview.world.units, slice(row, row + 1))[0]))
         offset = Vector((ahead * math.cos(heading), ahead * math.sin(heading), EYE_HEIGHT * height))
         rotation = Euler((math.pi / 2 - GLANCE_DOWN, 0, heading - math.pi / 2)).to_quaternion()
         return CameraView(

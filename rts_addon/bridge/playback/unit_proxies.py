@@ -209,6 +209,9 @@ class UnitProxies:
             places = render_state.position[rows].tolist(), render_state.rotations(rows).tolist()
             poses = clip_table.poses(render_state.layers[np.array(rows)])
             offsets: list[PoseOffsets] = []
+            if moving := self._roster.moving_parts.get(clip_table):
+                motion = render_state.odometer[rows], render_state.aim[rows], self.height[rows]
+                offsets.append(moving.offsets(poses, *motion))
             channels, poses = with_offsets(clip_table.channels, puppets[rows[0]], poses, offsets)
             for row, position, rotation, pose in zip(rows, *places, poses, strict=True):
                 puppets[row].place(position, rotation)

@@ -16,7 +16,7 @@ from bpy.types import Object
 from ...core.base.arrays import Floats, Ints
 from ..rig.channels import AT_REST, Channels, bone_path, quaternion_product
 from ..rig.puppet import Puppet
-from .rotations import attribute_of, from_channels, to_channels
+from .rotations import along_one_branch, attribute_of, from_channels, to_channels
 
 
 class Joint(NamedTuple):
@@ -80,6 +80,12 @@ class OffsetLayout:
             poses[:, columns] = to_channels(mode, after, before)
         if offsets.location is not None:
             poses[:, self._locations[number]] += offsets.location
+
+    def join_samples(self, poses: Floats, number: int) -> None:
+        """Make the Euler angles that one of the offsets has written fit for interpolation from row to row."""
+        for mode, _, columns in self._rotations[number]:
+            if attribute_of(mode) == "rotation_euler":
+                poses[:, columns] = along_one_branch(mode, poses[:, columns])
 
     def _columns(self, joints: Sequence[Joint], attribute: str) -> Ints:
         column, width = self.channels.column, len(AT_REST[attribute])

@@ -112,5 +112,17 @@ def to_channels(mode: str, quaternions: Floats, near: Floats) -> Floats:
     return np.where((lengths(first - near) <= lengths(second - near))[..., None], first, second)
 
 
+def along_one_branch(mode: str, angles: Floats) -> Floats:
+    """Of the two sets of Euler angles that each sample [S, ..., 3] has, take that nearer to the one before.
+
+    A wheel that spins about the middle axis would otherwise flip over between two keys, twice in each turn.
+    """
+    other, middle = angles + math.pi, "XYZ".index(mode[1])
+    other[..., middle] = math.pi - angles[..., middle]
+    same, flipped = (lengths(_wrapped_near(each[1:], angles[:-1]) - angles[:-1]) for each in (angles, other))
+    is_flipped = np.cumsum(flipped < same, axis=0) % 2 == 1
+    return np.concatenate([angles[:1], np.where(is_flipped[..., None], other[1:], angles[1:])])
+
+
 def _wrapped_near(angles: Floats, near: Floats) -> Floats:
     return angles - math.tau * np.round((angles - near) / math.tau)

@@ -114,6 +114,14 @@ class UnitTypeProperties(NodeTreeBase):
     vision: float
     can_move: bool
     locomotion: str
+    length: float
+    turning_radius: float
+    turret_turn_rate: float
+    turret_arc: float
+    turret_elevation: float
+    found_locomotion: str
+    body_length: float
+    boat_turning_radius: float
     health: float
     damage: float
     attack: str

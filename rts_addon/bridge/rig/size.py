@@ -1,7 +1,7 @@
-"""Measures a unit's model: its height, radius, foot position and yaw, and the default stats that follow."""
+"""Measures a unit's model: its height, radius, length, foot position and yaw, and the stats that follow."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.types import Object
@@ -18,6 +18,10 @@ HEIGHT_WITHOUT_GEOMETRY = 2.0
 RADIUS_PER_HEIGHT = 0.25
 SPEED_PER_HEIGHT = 1.25
 MAX_REST_POSE_RATIO = 1.6  # a rest pose that is too tall or too short by this factor is not trusted
+LONG = 2.3  # radii: a shorter body is as good as a disc
+BULKY = 0.05  # of the largest part's volume. A slighter one, such as a gun barrel, is not part of the hull
+OFF_CENTRE = 0.08  # of a long body's length or width: with its origin further off, it turns about its middle
+DRAUGHT = 0.15  # of a boat's height or beam, whichever is less
 
 
 @dataclass(frozen=True)
@@ -28,16 +32,32 @@ class ModelSize:
     yaw: float  # of the top object
     height: float
     fitting_radius: float
+    # The lowest and highest corner of its bulky parts, from the feet and along the top object's axes.
+    hull: tuple[tuple[float, ...], tuple[float, ...]] = (0, 0, 0), (0, 0, 0)
+    origin_z: float = 0  # of the top object, over the feet at rest
+    bottom_z: float = 0  # of the lowest point, likewise
+
+    def length(self, unit_type: UnitTypeProperties | None) -> float:
+        """From nose to tail, or 0 for a body that is round or stands upright on legs."""
+        if not unit_type or (unit_type.locomotion == "LEGS" and not unit_type.body_length):
+            return 0
+        along = int("Y" in unit_type.forward)
+        length = unit_type.body_length * self.height or self.hull[1][along] - self.hull[0][along]
+        return float(f"{length:.3g}") if length > LONG * self.fitting_radius else 0
 
     def stats(self, unit_type: UnitTypeProperties | None) -> dict[str, float]:
-        """Radius, height, speed and vision: the unit type's own, or this size's where they are 0."""
+        """The stats that follow from a size: the unit type's own, or this size's where they are 0."""
         radius = getattr(unit_type, "radius", 0) or self.fitting_radius
         natural = SPEED_PER_HEIGHT * max(self.height, 2 * self.fitting_radius)
         if unit_type and unit_type.gait_speed:
             natural = unit_type.gait_speed * self.height
         reach = unit_type.range if unit_type and unit_type.attack == "RANGED" else 0
         sight = max(_two_digits(VISION_IN_RADII * radius), VISION_IN_RANGES * reach)
+        length = getattr(unit_type, "length", 0) or self.length(unit_type)
+        circle = unit_type.boat_turning_radius if unit_type and unit_type.locomotion == "WATER" else 0
         return {
+            "length": float(f"{length:.6g}"),
+            "turning_radius": float(f"{getattr(unit_type, 'turning_radius', 0) or circle * length:.6g}"),
             "radius": max(radius, 1e-3),
             "height": getattr(unit_type, "height", 0) or float(f"{self.height:.4g}"),
             "speed": getattr(unit_type, "speed", 0) or _two_digits(natural),
@@ -65,11 +85,33 @@ def measure(parts: list[Part]) -> ModelSize:
     """Measure a unit at rest, corrected if Auto Wire found that its clips stand it up or scale it."""
     size, top = measure_at_rest(parts), parts[0].obj
     unit_type = top.rts.unit_type if role_of(top) in UNIT_ROLES else None
-    if not unit_type or not unit_type.posed_size[0]:
+    if not unit_type:
         return size
+    if not unit_type.posed_size[0]:
+        return (
+            size
+            if unit_type.locomotion == "LEGS" and not unit_type.body_length
+            else _centred(size, unit_type)
+        )
     height, radius, soles = (share * size.height for share in unit_type.posed_size)
     x, y, z = size.feet
     return ModelSize((x, y, z + soles), size.yaw, height, _two_digits(radius))
+
+
+def _centred(size: ModelSize, unit_type: UnitTypeProperties) -> ModelSize:
+    """Move the feet under the middle of a long body, to the bottom of a vehicle, or to a waterline."""
+    low, high = np.array(size.hull)
+    middle, (width, depth, height) = (low + high) / 2, high - low
+    shift = np.where(np.abs(middle) > OFF_CENTRE * (high - low), middle, 0)
+    shift[2] = 0
+    if unit_type.locomotion == "WATER":
+        is_marked = 0.02 * height < size.origin_z - low[2] < 0.45 * height  # the origin is at the waterline
+        shift[2] = size.origin_z if is_marked else low[2] + DRAUGHT * min(width, depth, height)
+    elif unit_type.locomotion in ("WHEELS", "TRACKS"):
+        shift[2] = size.bottom_z
+    feet = np.add(size.feet, np.array(Matrix.Rotation(size.yaw, 3, "Z")) @ shift)
+    hull = tuple((low - shift).tolist()), tuple((high - shift).tolist())
+    return replace(size, feet=tuple(feet.tolist()), hull=hull)
 
 
 def posed_size(points: Floats, at_rest: ModelSize) -> tuple[float, float, float]:
@@ -103,8 +145,15 @@ def measure_at_rest(parts: list[Part]) -> ModelSize:
     # The origin is trusted where it is plausible: under the body, and about level with the soles.
     slack = 0.15 * height
     x, y = (0, 0) if (low[:2] <= slack).all() and (high[:2] >= -slack).all() else (low[:2] + high[:2]) / 2
-    feet = transformed(np.array([[x, y, 0 if abs(low[2]) <= slack else low[2]]]), upright)[0].tolist()
-    return ModelSize(tuple(feet), yaw, height, _two_digits(_radius(width, depth, height)))
+    own = np.array([x, y, 0 if abs(low[2]) <= slack else low[2]])
+    feet = transformed(own[None], upright)[0].tolist()
+    volumes = [np.prod(np.ptp(corners, axis=0)) for corners in points]
+    bulk = np.concatenate(
+        [each for each, v in zip(points, volumes, strict=True) if v >= BULKY * max(volumes)]
+    )
+    hull = tuple((bulk.min(axis=0) - own).tolist()), tuple((bulk.max(axis=0) - own).tolist())
+    radius = _two_digits(_radius(width, depth, height))
+    return ModelSize(tuple(feet), yaw, height, radius, hull, -float(own[2]), float(low[2] - own[2]))
 
 
 def ground_boxes(parts: list[Part]) -> list[Floats]:

@@ -178,13 +178,16 @@ class ArmySpawner:
         If not, they spread over ledges too. Where floors overlap, only a chosen mesh takes them to another.
         """
         has_floors = self._ground.navigator.has_floors
+        length = unit.length or self._level.unit_types[str(unit.type)].length or 0
         for keeps_to_floor in (True, False):
-            floor = SpawnFloor(self._ground, unit.position, *self._size(unit), keeps_to_floor)
+            floor = SpawnFloor(
+                self._ground, unit.position, *self._size(unit), keeps_to_floor, scene_unit.medium
+            )
             if army.placing == "FORMATION":
-                slots, centre = army.slots(floor.radius), complex(*unit.position[:2])
+                slots, centre = army.slots(floor.radius, length), complex(*unit.position[:2])
                 places = spawn_placement.place_formation(slots, centre, unit.heading, floor)
             else:
-                places = _scattered(self._scan, scene_unit, army, floor.radius, floor.fits)
+                places = _scattered(self._scan, scene_unit, army, max(floor.radius, length / 2), floor.fits)
             if len(places) == army.count:
                 return places, floor.heights(places) if has_floors else np.full(len(places), np.nan)
             if has_floors and len(places) and army.placing != "MESH":
@@ -221,10 +224,11 @@ def draft_positions(scan: SceneScan, scene_unit: SceneUnit) -> Points:
     if (imported := imported_values.recall_members(scene_unit.obj, 1)) is not None:
         return to_points(imported[:, :2])
     army = replace(scene_unit.army, count=min(scene_unit.army.count, MOST_IN_ARMY))
+    stats = scene_unit.size.stats(scene_unit.unit_type)
     if army.placing != "FORMATION":
-        return _scattered(scan, scene_unit, army, _radius(scene_unit))
+        return _scattered(scan, scene_unit, army, max(stats["radius"], stats["length"] / 2))
     turn = np.exp(1j * scene_unit.size.heading(scene_unit.unit_type))
-    return complex(*scene_unit.size.feet[:2]) + turn * army.slots(_radius(scene_unit))
+    return complex(*scene_unit.size.feet[:2]) + turn * army.slots(stats["radius"], stats["length"])
 
 
 def army_problems(scan: SceneScan) -> list[Problem]:
@@ -236,10 +240,6 @@ def army_problems(scan: SceneScan) -> list[Problem]:
     scattered = [(a, a.army) for a in scan.scene_units if a.army and a.army.placing != "FORMATION"]
     room = [(scene_unit, army, len(draft_positions(scan, scene_unit))) for scene_unit, army in scattered]
     return [_no_room(scene_unit, army, held) for scene_unit, army, held in room if held < army.count]
-
-
-def _radius(scene_unit: SceneUnit) -> float:
-    return scene_unit.size.stats(scene_unit.unit_type)["radius"]
 
 
 def _seed(scan: SceneScan, army: Army) -> list[int]:

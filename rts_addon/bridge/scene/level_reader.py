@@ -11,7 +11,7 @@ from bpy.types import Object
 from ...core.base.schema import Place, Range, encode
 from ...core.editing.level_patch import Level, level_of
 from ...core.movement.common.settings import MovementSettings
-from ...core.navigation.geometry.level import Obstacle
+from ...core.navigation.geometry.level import Medium, Obstacle
 from ...core.navigation.ground.ground import Ground
 from ...core.scenario.entities import Factory, Store, Unit, UnitType
 from ...core.scenario.orders import LevelEdit
@@ -30,7 +30,7 @@ from ..takes.take_edits import OPEN_GROUND, PLACEMENTS
 from .building_reader import BuildingReader, scene_ids
 from .clip_reader import ClipReader
 from .keyed_scenery import KeyedScenery, Scenery
-from .scene_scan import SceneScan, SceneUnit, stats_of, team_of
+from .scene_scan import SceneScan, SceneUnit, scenario_stats, team_of
 from .trigger_reader import TriggerReader
 
 FOLLOW = "follow"
@@ -125,13 +125,15 @@ class LevelReader:
         for scatterer, stand in scan.scatter.by_scatterer.items():
             self.members[self.id_of(scatterer)] = member_ids(self.id_of(scatterer), stand.grouping.numbers)
         job_named = cache(partial(rules.resolve, "job_types"))
-        sites = [
-            playable_site(site, self.id_of(obj), job_named)
+        sites = {
+            obj: playable_site(site, self.id_of(obj), job_named)
             for obj, site in scan.sites(self.land.layers > 1).items()
-        ]
+        }
         shapes = scan.obstacles(self.land).items()
-        sites += [replace(shape, id=self.id_of(obj)) for obj, shape in shapes if shape]
-        return sites
+        sites |= {obj: replace(shape, id=self.id_of(obj)) for obj, shape in shapes if shape}
+        if any(scene_unit.medium == Medium.AIR for scene_unit in scan.units_and_models):
+            return [_with_top(site, obj, scan) for obj, site in sites.items()]
+        return list(sites.values())
 
     def _unit_type(self, scan: SceneScan, rules: SceneRules, scene_unit: SceneUnit) -> UnitType:
         tag = scene_unit.obj.rts
@@ -178,8 +180,15 @@ class LevelReader:
 
 
 def _stats(scene_unit: SceneUnit) -> dict[str, Any]:
-    stats = stats_of(scene_unit.size, scene_unit.unit_type)
+    stats = scenario_stats(scene_unit.size, scene_unit.unit_type)
     return stats | {"speed": 0.0} if scene_unit.unit_type and not scene_unit.unit_type.can_move else stats
+
+
+def _with_top(site: Factory | Store | Obstacle, obj: Any, scan: SceneScan) -> Scenery:
+    """Add how high it reaches, which only flyers ask. What is imported stays as its file had it."""
+    if not isinstance(obj, ScatteredEntity) and imported_values.recall(obj, Obstacle) is not None:
+        return site
+    return replace(site, top=round(scan.static_geometry.height_range(obj)[1], 4))
 
 
 def playable_site(

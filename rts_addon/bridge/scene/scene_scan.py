@@ -11,9 +11,10 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...core.base.arrays import Floats
 from ...core.base.schema import Place
-from ...core.navigation.geometry.level import NavigationSettings, Obstacle, Terrain
+from ...core.navigation.geometry.level import Medium, NavigationSettings, Obstacle, Terrain
 from ...core.navigation.ground.ground import Ground, ground_for, height_classes
 from ...core.scenario.entities import DEFAULT_TEAM, Factory, Store
+from ...core.scenario.rules.stats import UNIT_STATS
 from ...core.view.picking import Layer
 from ..blender.caches import Cache, file_cache
 from ..blender.change_tracker import changes
@@ -64,6 +65,11 @@ class SceneUnit:
     def scale(self) -> float:
         """Its height, as the `scale` of a scenario's unit."""
         return float(f"{self.size.height:.4g}")
+
+    @property
+    def medium(self) -> Medium:
+        locomotion = self.unit_type.locomotion if self.unit_type else ""
+        return {"WATER": Medium.WATER, "AIR": Medium.AIR}.get(locomotion, Medium.LAND)
 
 
 class SceneScan:
@@ -313,11 +319,18 @@ def stats_of(size: ModelSize, unit_type: UnitTypeProperties | None) -> dict[str,
     return stats | {"range": from_properties.typed(unit_type.range or RANGE_IN_VISIONS * stats["vision"])}
 
 
+def scenario_stats(size: ModelSize, unit_type: UnitTypeProperties | None) -> dict[str, Any]:
+    """Return `stats_of` as a scenario has them, where a body leaves out what it lacks."""
+    stats = stats_of(size, unit_type)
+    return stats | {name: None for name in stats if not stats[name] and UNIT_STATS[name].default is None}
+
+
 def _extent(scene_unit: SceneUnit) -> float:
     """Return how far from the tagged unit a member of its army may stand."""
     if not scene_unit.army:
         return 0
-    return scene_unit.army.extent(scene_unit.size.stats(scene_unit.unit_type)["radius"], scene_unit.size.feet)
+    stats = scene_unit.size.stats(scene_unit.unit_type)
+    return scene_unit.army.extent(max(stats["radius"], stats["length"] / 2), scene_unit.size.feet)
 
 
 def _models_of(obj: Object) -> list[Object]:

@@ -28,11 +28,14 @@ class Army:
     size_variation: float
     seed: int
 
-    def slots(self, radius: float) -> Points:
-        """Return the members' places in the formation, relative to the tagged unit."""
-        return formation_slots(
-            min(self.count, MOST_IN_ARMY), self.shape, 2 * radius * self.spacing, self.files
-        )
+    def slots(self, radius: float, length: float = 0) -> Points:
+        """Return the members' places in the formation, relative to the tagged unit.
+
+        The ranks of long bodies are further apart, by as much as those are longer than wide.
+        """
+        room = 2 * radius * self.spacing
+        slots = formation_slots(min(self.count, MOST_IN_ARMY), self.shape, room, self.files)
+        return slots + slots.real * max(length - 2 * radius, 0) / room
 
     def sides(self, radius: float) -> tuple[float, ...]:
         """Return the width and depth of its area."""

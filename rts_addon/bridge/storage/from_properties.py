@@ -64,11 +64,23 @@ _STAT_READERS: dict[Quantity, Callable[[float], float]] = {
 }
 
 
+def applies(name: str, unit_type: UnitTypeProperties) -> bool:
+    """Whether a stat means anything for this type. One that does not is hidden, and left out of the game."""
+    section, shoots = UNIT_STATS[name].section, unit_type.attack == "RANGED"
+    if section == "turret":
+        return shoots and (
+            name == "turret_turn_rate" or bool(unit_type.turret_turn_rate) or not unit_type.can_move
+        )
+    if name == "altitude":
+        return unit_type.locomotion == "AIR"
+    return shoots or section != "ranged"
+
+
 def stats(unit_type: UnitTypeProperties) -> dict[str, Any]:
     """Return its stats by name, without those that can follow from a unit's size."""
     found: dict[str, Any] = {}
     for name, stat in UNIT_STATS.items():
-        if stat.from_size or (stat.section == "ranged" and unit_type.attack != "RANGED"):
+        if stat.from_size or not applies(name, unit_type):
             continue
         value = _STAT_READERS[stat.quantity](getattr(unit_type, name))
         if stat.default is not None:

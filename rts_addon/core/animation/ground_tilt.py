@@ -40,3 +40,12 @@ def tilt_on(slope: Floats) -> Floats:
     """Return the roll and pitch [n, 2] at which a body lies flat on a plane of this rise ahead and left."""
     ahead, left = slope.T
     return np.column_stack([np.arctan2(left, np.hypot(1, ahead)), -np.arctan(ahead)])
+
+
+def aim_from(tilt: Floats, aim: Floats) -> Floats:
+    """Return the yaw and pitch [n, 2] at which tilted bodies see what level ones see at `aim`."""
+    (roll, pitch), (yaw, rise) = tilt.T, aim.T
+    side_view = (np.cos(rise) * np.cos(yaw) + 1j * np.sin(rise)) * np.exp(1j * pitch)  # x + iz
+    rear_view = (np.cos(rise) * np.sin(yaw) + 1j * side_view.imag) * np.exp(-1j * roll)  # y + iz
+    level = np.hypot(side_view.real, rear_view.real)
+    return np.column_stack([np.arctan2(rear_view.real, side_view.real), np.arctan2(rear_view.imag, level)])

@@ -14,7 +14,7 @@ from ..base.geometry2d import wrapped
 from ..base.unit_table import UnitState, per_unit
 from ..navigation.navigator import Navigator
 from ..state.units import Units
-from .ground_tilt import fit_to_ground, tilt_on
+from .ground_tilt import aim_from, fit_to_ground, tilt_on
 
 FOOTPRINT = 0.7, 0.8  # the shares of a body's length and width that bear on the ground
 FULL_BANK_RATE = 1.5  # radians a second: a turn this quick, at full speed, leans a body all the way
@@ -29,9 +29,10 @@ WAVE_SECONDS = np.array([2.6, 3.4, 2.9])  # of the heave, the roll and the pitch
 class Posture(UnitState):
     """Works out the tilt and the height at which units are drawn. Discs on legs cost it nothing."""
 
-    # Each has a pair of values for now, and a pair for a tick ago.
+    # Each has its values for now, and those for a tick ago.
     _odometer = per_unit(0.0, shape=(2, 2))  # the signed distance driven, and the angle turned
     _lean = per_unit(0.0, shape=(2, 2))  # roll and pitch
+    _aiming = per_unit(0.0, shape=(2, 1))  # from 0 to 1: how far a gun makes up for the tilt of its hull
 
     def __init__(self, units: Units, navigator: Navigator) -> None:
         self._units, self._navigator = units, navigator
@@ -59,6 +60,10 @@ class Posture(UnitState):
         is_long = units.stats["length"][walkers] > 2 * units.radius[walkers]
         self._grounded = np.concatenate([self._hulls, walkers[is_long & (units.speed[walkers] > 0)]])
         self._afloat = np.concatenate([self._flyers, self._boats])
+        tilting = np.concatenate([self._grounded, self._afloat])
+        self._gunners = tilting[
+            ~np.isnan(units.stats["turret_turn_rate"][tilting]) | (units.speed[tilting] == 0)
+        ]
 
     def step(self, last_heading: Floats, last_z: Floats) -> None:
         """Follow the movement of one tick."""
@@ -75,6 +80,19 @@ class Posture(UnitState):
             roll = -np.where(flies, BANK, HEEL) * pace * np.clip(turn / (FULL_BANK_RATE * DT), -1, 1)
             lean = self._lean[rows, 1] = self._lean[rows, 0]
             self._lean[rows, 0] += EASING * (np.column_stack([roll, NOSE_DOWN * pace * flies]) - lean)
+        if len(rows := self._gunners):
+            aiming = self._aiming[rows, 1] = self._aiming[rows, 0]
+            self._aiming[rows, 0] += EASING * (units.aim[rows].any(axis=1, keepdims=True) - aiming)
+
+    def aim_on_hull(self, aim: Floats, tilt: Floats, lag: float) -> Floats:
+        """Convert the game's aim [N, 2], which is from the horizon, to the angles on each tilted body."""
+        if len(rows := self._gunners):
+            change = wrapped(aim_from(tilt[rows], aim[rows]) - aim[rows]) * _between(self._aiming[rows], lag)
+            limits = np.column_stack(
+                [self._units.stats[key][rows] for key in ("turret_arc", "turret_elevation")]
+            )
+            aim[rows] = np.fmax(np.fmin(aim[rows] + change, limits), -limits)
+        return aim
 
     def odometer(self, lag: float) -> Floats:
         """[N, 2]: how far each hull had driven, less its reversing, and turned left, `lag` ticks ago."""

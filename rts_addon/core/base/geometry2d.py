@@ -105,3 +105,10 @@ def _group_starts(groups: Ints) -> Bools:
     starts = np.empty(len(groups), bool)
     starts[:1], starts[1:] = True, groups[1:] != groups[:-1]
     return starts
+
+
+def capsule_outlines(radii: Floats, half_axes: Points, sides: int) -> Points:
+    """Return closed outlines [N, sides + 1] round the origin. Without a half axis, one is a circle."""
+    turns = np.exp(2j * np.pi / sides * (np.arange(sides + 1) + 0.25))
+    ahead = np.exp(1j * np.angle(half_axes))
+    return (radii * ahead)[:, None] * turns + half_axes[:, None] * np.sign(turns.real)

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.geometry2d import Points, cross, to_pairs, unit
-from .geometry.level import NavigationSettings, Obstacle, Terrain
+from .geometry.level import Medium, NavigationSettings, Obstacle, Terrain
 from .ground.ground import ground_for
 from .layers.layer_stack import LayerStack
 from .layers.nav_layer import NavLayer
@@ -77,16 +77,20 @@ def walkable_surface(navigator: Navigator, radius: float, height: float) -> Walk
                 return surface
 
 
-def build_in_steps(level: NavigationLevel, radius: float, height: float) -> Work[WalkableSurface]:
+def build_in_steps(
+    level: NavigationLevel, radius: float, height: float, medium: Medium = Medium.LAND
+) -> Work[WalkableSurface]:
     """Build a navigator for a whole level and then its surface, in short steps."""
     radii, heights = np.array(level.sizes).T
-    ground = ground_for(level.terrain, level.settings, radii, heights)
+    ground = ground_for(level.terrain, level.settings, radii, heights, medium)
     yield
     for layer in range(ground.layers):
         yield
         ground.outlines(layer, height)
     yield
-    navigator = Navigator(level.terrain, level.obstacles, level.settings, radii, heights, rolls=True)
+    navigator = Navigator(
+        level.terrain, level.obstacles, level.settings, radii, heights, rolls=True, medium=medium
+    )
     for each in navigator.layers_for(height).layers:
         while each.tiles.dirty:
             yield

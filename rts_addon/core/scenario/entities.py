@@ -65,6 +65,8 @@ class Unit:
     health_share: Annotated[float, Range(0.001, 1)] | None = None  # with which it starts
     route: tuple[Place, ...] | None = None  # it follows this by itself; in a loop, if the ends meet
     height: Positive | None = None
+    length: Positive | None = None
+    turning_radius: Positive | None = None
 
     def __post_init__(self) -> None:
         if self.route is not None and len({tuple(point[:2]) for point in self.route}) < 2:
@@ -104,6 +106,7 @@ class Factory:
     drops_chunks: bool = False  # what is cut falls as loose chunks, which anyone may gather
     cost: dict[str, Count] | None = None  # the job's own if left out
     outlines: Outlines | None = None  # its footprint, which `radius` then only bounds; a disc if left out
+    top: float | None = None  # the z of its highest point, which flyers clear
 
     def __post_init__(self) -> None:
         require_polygons(self.outlines)
@@ -118,6 +121,7 @@ class Store:
     radius: Positive = 1.0
     team: str = DEFAULT_TEAM
     outlines: Outlines | None = None  # as a Job Factory's
+    top: float | None = None  # likewise
 
     def __post_init__(self) -> None:
         require_polygons(self.outlines)

@@ -11,6 +11,7 @@ from ..base.geometry2d import Points, to_pairs
 from ..base.schema import Place, z_of
 from ..movement.formations.shapes import FORMATIONS
 from ..navigation.geometry.grid import Grid
+from ..navigation.geometry.level import Medium
 from ..navigation.geometry.rasterization import topmost
 from ..navigation.geometry.wall_index import WallIndex
 from ..navigation.geometry.walls import WALL, Walls, make_walls, rim_walls
@@ -42,11 +43,18 @@ class SpawnFloor:
     """The free ground as one army finds it: the floor that its original stands on, for units of its size."""
 
     def __init__(
-        self, ground: FreeGround, origin: Place, radius: float, height: float, keeps_to_it: bool
+        self,
+        ground: FreeGround,
+        origin: Place,
+        radius: float,
+        height: float,
+        keeps_to_it: bool,
+        medium: Medium = Medium.LAND,
     ) -> None:
         """Unless it `keeps_to_it`, the floor nearest in height will do where its own has ended."""
-        self._navigator, self._height, self.radius = ground.navigator, height, radius
-        self._land = land = ground.navigator.ground
+        ground.navigator.open_medium(medium)
+        self._navigator, self._height, self.radius = ground.navigator.within(medium), height, radius
+        self._land = land = self._navigator.ground
         self.bounds, self._keeps_to_it = (land.low, land.high), keeps_to_it
         self._origin = complex(*origin[:2])
         self._z = land.height_at(np.array([self._origin]), np.array([z_of(origin)])).item()

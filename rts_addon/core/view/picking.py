@@ -111,3 +111,10 @@ def gaps_to_units(
     above = along * rise - z
     beyond = above - np.clip(above, 0, height)
     return np.sqrt((along * east - x) ** 2 + (along * north - y) ** 2 + beyond**2), along
+
+
+def nearest_along_bodies(origin: Floats, direction: Floats, middles: Floats, half_axes: Floats) -> Floats:
+    """The offset [N, 3] from each body's middle to the point of its long axis that is nearest to the ray."""
+    across, offset = (each - np.outer(each @ direction, direction) for each in (half_axes, origin - middles))
+    share = (across * offset).sum(axis=1) / np.maximum((across**2).sum(axis=1), 1e-18)
+    return half_axes * np.clip(share, -1, 1)[:, None]

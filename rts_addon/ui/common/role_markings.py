@@ -11,7 +11,7 @@ from ...bridge.rig.size import yaw_of
 from ...bridge.scene.scene_scan import SceneScan, team_of
 from ...core.base.arrays import Floats
 from ...core.base.schema import Place, Point
-from ...core.navigation.geometry.level import Obstacle
+from ...core.navigation.geometry.level import Medium, Obstacle
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class RoleMarking:
     team: str = ""
     heading: float | None = None
     route: tuple[Place, ...] | None = None
-    body: tuple[float, float] | None = None  # a unit's radius and height
+    body: tuple[float, float, Medium] | None = None  # a unit's radius and height, and what it moves on
     army: Floats | None = field(default=None, compare=False)  # [count, 3]: where its members will stand
     member: tuple[int, str] | None = (
         None  # of a scattered entity: its scatterer's session_uid, and its number

@@ -24,7 +24,7 @@ from ...bridge.scene.navigation_level import navigation_level
 from ...bridge.scene.scene_scan import SceneScan, SceneUnit, team_of
 from ...bridge.storage.rule_names import job_of
 from ...core.base.arrays import Floats
-from ...core.base.geometry2d import to_pairs
+from ...core.base.geometry2d import capsule_outlines, to_pairs
 from ...core.base.problem import Problem
 from ...core.base.schema import Place
 from ...core.navigation.geometry.level import Obstacle
@@ -37,6 +37,7 @@ from .role_markings import RoleMarking, skirmish_markings
 
 TIME_SHARE = 6  # on a big level, spend at most one part in this many of the time on keeping up
 HITCH = 0.04  # seconds that would be felt in sculpting or painting
+CAPSULE_SIDES = 22
 
 
 @dataclass(frozen=True)
@@ -178,7 +179,14 @@ def _army_places(scan: SceneScan, ground: Ground) -> dict[Object, Floats]:
 def _unit_marking(scene_unit: SceneUnit, route: tuple[Place, ...] | None, army: Floats | None) -> RoleMarking:
     obj, size, kind = scene_unit.obj, scene_unit.size, scene_unit.unit_type
     stats, (x, y, z) = size.stats(kind), size.feet
-    ring, body = Obstacle((x, y), radius=stats["radius"]), (stats["radius"], stats["height"])
+    ring, body = (
+        Obstacle((x, y), radius=stats["radius"]),
+        (stats["radius"], stats["height"], scene_unit.medium),
+    )
+    if (half_axis := stats["length"] / 2 - stats["radius"]) > 0 and army is None:
+        axis = np.array([half_axis * np.exp(1j * size.heading(kind))])
+        outline = to_pairs(capsule_outlines(np.array([stats["radius"]]), axis, CAPSULE_SIDES)[0, :-1])
+        ring = Obstacle((x, y), outlines=(tuple(map(tuple, outline.tolist())),))
     label = kind.name if kind and obj.rts.role == "UNIT" else obj.rts.role.title()
     label += " (Model)" if is_model(obj) else ""
     label += " (Elder)" if obj.rts.is_elder else ""

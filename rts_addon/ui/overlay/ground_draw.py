@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...core.base.arrays import Floats
-from ...core.base.geometry2d import to_pairs
+from ...core.base.geometry2d import Points, capsule_outlines, to_pairs
 from ...core.navigation.ground.ground import DEFAULT_RADIUS
 from ...core.view import decluttering
 from ...core.world import World
@@ -50,13 +50,16 @@ class GroundMarkers:
         colours: ArrayLike,
         scale: float,
         drape: Callable[[Floats, Floats], Floats] | None = None,
+        half_axes: Points | None = None,
     ) -> "GroundMarkers":
         """Build markers at `feet` [N, 3], with one colour or N.
 
         `drape` gives heights to the rings [R, K, 2] round some feet. Without it, each ring is level.
+        `half_axes` stretch the rings of long bodies into capsules.
         """
         colours = np.broadcast_to(colours, (len(feet), 4))
-        pixels, in_view, zoom = viewport.locate(feet, reach=radii)
+        half_axes = np.zeros(len(feet), complex) if half_axes is None else half_axes
+        pixels, in_view, zoom = viewport.locate(feet, reach=radii + np.abs(half_axes))
         shown, sizes = np.flatnonzero(in_view), radii * zoom
         ringed, dotted, sides = shown, shown[:0], primitives.SIDES
         if len(shown) > MAX_SMOOTH_RINGS:
@@ -66,7 +69,7 @@ class GroundMarkers:
             in_view[ringed] = False
             rest = np.flatnonzero(in_view & (sizes < viewport.region.width))
             dotted = rest[decluttering.one_a_cell(pixels.take(rest, axis=0), DOT_CELL * scale)]
-        flat = primitives.rims(feet[ringed, :2], radii[ringed], sides)
+        flat = feet[ringed, None, :2] + to_pairs(capsule_outlines(radii[ringed], half_axes[ringed], sides))
         rims = (
             drape(feet[ringed], flat)
             if drape
@@ -98,9 +101,11 @@ class GroundDraw:
         self._radius = float(radii[len(radii) // 2]) if len(radii) else DEFAULT_RADIUS  # about the median
         self._lift = np.array([0, 0, LIFT * self._radius])
 
-    def footprints(self, feet: Floats, radii: Floats, colours: ArrayLike) -> GroundMarkers:
+    def footprints(
+        self, feet: Floats, radii: Floats, colours: ArrayLike, half_axes: Points | None = None
+    ) -> GroundMarkers:
         """Build rings round `feet`, whose heights have to be known."""
-        return GroundMarkers.of(self._viewport, feet, radii, colours, self._scale, self._rims)
+        return GroundMarkers.of(self._viewport, feet, radii, colours, self._scale, self._rims, half_axes)
 
     def on_floors(self, points: Floats) -> Floats:
         """Put points [N, 3] on the floors that are nearest to them."""

@@ -15,6 +15,7 @@ from bpy.types import Context
 from ...bridge.blender.hierarchy import owner_of
 from ...core.base.arrays import Floats
 from ...core.base.problem import Problem
+from ...core.navigation.geometry.level import Medium
 from ...core.navigation.walkable_surface import NavigationLevel, WalkableSurface, Work, build_in_steps
 from ..common import scene_summary
 from ..common.redraw import redraw_viewports
@@ -32,7 +33,7 @@ _ISLAND_COLOURS = np.array(
     [(0.1, 0.75, 0.95), (1, 0.5, 0.1), (0.85, 0.3, 0.9), (1, 0.9, 0.15), (1, 0.25, 0.3), (0.4, 0.4, 1)]
 )
 
-Query = tuple[NavigationLevel, float, float]  # with the unit's radius and height
+Query = tuple[NavigationLevel, float, float, Medium]  # with the unit's radius, height and medium
 
 
 @dataclass
@@ -73,13 +74,17 @@ def draw_surface(context: Context) -> None:
 
 def draw_caption(context: Context, viewport: Viewport) -> None:
     scale, unit = context.preferences.system.ui_scale, chosen_unit(context, scene_summary.view(context))
-    if not (unit and state.query):
+    if unit and unit.body and unit.body[2] == Medium.AIR:
+        words = f"{unit.label} flies, and so goes anywhere"
+    elif not (unit and state.query):
         words = "Walkable Ground needs a unit, and a level that can be played"
     elif state.work or not state.surface:
         words = state.fault or f"Finding where {unit.label} can walk\N{HORIZONTAL ELLIPSIS}"
     else:
         count = state.surface.island_count
-        words = f"Walkable for {unit.label}: {count:,} island{'s' * (count != 1)}"
+        is_afloat = state.query[3] == Medium.WATER
+        what, piece = ("Navigable", "area") if is_afloat else ("Walkable", "island")
+        words = f"{what} for {unit.label}: {count:,} {piece}{'s' * (count != 1)}"
         words += ". Paler is faster, darker is slower" * bool((state.surface.speed != 1).any())
     left, bottom, right, _ = viewport.uncovered()
     primitives.text(words, (left + right) / 2, bottom + 20 * scale, 13 * scale)
@@ -99,12 +104,19 @@ def _follow_scene(context: Context) -> None:
         state.scene = context.scene.session_uid
     if (summary := scene_summary.view(context)) is not state.summary:
         state.summary, unit = summary, chosen_unit(context, summary)
-        query = (summary.level, *unit.body) if summary.level and unit and unit.body else None
+        query = _query(summary.level, *unit.body) if summary.level and unit and unit.body else None
         if query != state.query:
             state.query, state.work, state.fault = query, build_in_steps(*query) if query else None, ""
             state.starts_at = time.monotonic() + REST * bool(state.surface)
     if state.work and not bpy.app.timers.is_registered(_build):
         bpy.app.timers.register(_build)
+
+
+def _query(level: NavigationLevel, radius: float, height: float, medium: Medium) -> Query | None:
+    """Nothing bars a flyer. Where there is no water a boat keeps to the land, as it does in play."""
+    if medium == Medium.AIR:
+        return None
+    return level, radius, height, medium if level.terrain.has_water else Medium.LAND
 
 
 def _build() -> float | None:

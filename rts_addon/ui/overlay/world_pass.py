@@ -19,6 +19,7 @@ from .ground_draw import MARKER_COLOURS, MAX_STATIC_SEGMENTS, GroundDraw
 VECTOR_SECONDS = 0.5
 TRAIL_LENGTH = 0.9  # how long a shot's trail is, in heights of the shooter
 MAX_TRAILS, MIN_TRAIL_PIXELS = 1000, 3  # only the nearest are drawn, and none shorter in pixels
+MAX_STALKS = 200  # the lines that tell which ground the selected flyers are over
 _GHOST = np.array([0.45, 0.78, 1])
 _navmesh_caches: WeakKeyDictionary[GameSession, Cache[None, primitives.Lines]] = WeakKeyDictionary()
 
@@ -53,8 +54,13 @@ def _draw_selection(running: GameSession, ground_draw: GroundDraw) -> None:
         return
     colours = np.array([primitives.paler(primitives.team_colour(team)) for team in units.teams], np.float32)
     feet, radii = preview.render_state.position.take(rows, axis=0), units.radius[rows]
-    marks = ground_draw.footprints(feet, 1.15 * radii, colours.take(units.team[rows], axis=0))
+    colours = colours.take(units.team[rows], axis=0)
+    marks = ground_draw.footprints(feet, 1.15 * radii, colours, preview.render_state.half_axes(units, rows))
     marks.draw_rings(2.5)
+    if 0 < len(flyers := np.flatnonzero(preview.render_state.altitude[rows])) <= MAX_STALKS:
+        below = feet[flyers] - np.outer(preview.render_state.altitude[rows[flyers]], (0, 0, 1))
+        ground_draw.lines(np.stack([feet[flyers], below], axis=1), colours[flyers] * (1, 1, 1, 0.6), 1.5)
+        ground_draw.footprints(below, 0.3 * radii[flyers], colours[flyers]).draw(1.5)
     gpu.state.depth_test_set("NONE")
     marks.draw_rings(2, opacity=0.3)  # faintly, also behind a tree
     marks.draw_dots()

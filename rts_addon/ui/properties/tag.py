@@ -55,6 +55,7 @@ GROUNDS = numbered(
     ("ROAD", "Road", "Units walk faster on it, and make a detour to use it"),
     ("MUD", "Mud", "Units walk slower on it, and go round if that is quicker"),
     ("NO_GO", "No-Go", "Units never walk on it"),
+    ("WATER", "Water", "Boats and swimmers keep to it, and walkers keep off it and off what lies under it"),
 )
 FACTORY_JOBS = [
     *JOBS,

@@ -1,4 +1,4 @@
-"""The Ground sub-panel, which makes a landscape or its materials a road, mud or no-go."""
+"""The Ground sub-panel, which makes a landscape or its materials a road, mud, no-go or water."""
 
 from bpy.types import Context, Material, Object, UILayout
 

@@ -17,12 +17,12 @@ from ..common.operator import ReportingOperator, needs
 from ..common.translation import own_layout
 from ..play import session
 from ..properties.common import searches
-from ..properties.tag import CLICK_LAYERS, ROLES
+from ..properties.tag import CLICK_LAYERS, GROUNDS, ROLES
 from .operators import job_items
 
 WIDTH, ROWS_SHOWN = 780, 16
 # The list's columns, and their shares of its width.
-_COLUMNS = {"Things": 0.29, "Because": 0.25, "Role": 0.16, "Job or Team": 0.15, "Click Layer": 0.15}
+_COLUMNS = {"Things": 0.29, "Because": 0.25, "Role": 0.16, "Details": 0.15, "Click Layer": 0.15}
 NOTHING_FOUND = Problem("", "There is nothing left to tag", "Only what is visible and has no tag is proposed")
 
 
@@ -46,6 +46,7 @@ class RTSProposal(bpy.types.PropertyGroup):
         name="Job", description="The job that they give", items=job_items, default=2, update=_reset_layer
     )
     resource: StringProperty()
+    ground: EnumProperty(name="Ground", description="What kind of ground they are", items=GROUNDS)
     team: StringProperty(
         name="Team",
         description="Units of different teams are enemies",
@@ -62,7 +63,8 @@ class RTSProposal(bpy.types.PropertyGroup):
         has_team = self.role in TEAM_ROLES or job in UNIT_ROLE_BY_JOB
         by_role = self.role != "NONE" and self.layer == self.usual_layer()  # and then it follows a later role
         team = self.team if has_team else ""
-        return Tag(self.role, job, team, "" if by_role else self.layer, self.resource)
+        ground = self.ground if self.role == "LANDSCAPE" and self.ground != "DEFAULT" else ""
+        return Tag(self.role, job, team, "" if by_role else self.layer, self.resource, ground)
 
 
 def _cells(layout: UILayout) -> list[Any]:
@@ -94,6 +96,8 @@ class RTS_UL_proposals(bpy.types.UIList):
         role.prop(row, "role", text="")
         if row.role == "FACTORY":
             detail.prop(row, "job", text="")
+        elif row.role == "LANDSCAPE":
+            detail.prop(row, "ground", text="")
         elif row.role in TEAM_ROLES:
             detail.prop(row, "team", text="", placeholder=DEFAULT_TEAM)
         else:
@@ -165,6 +169,7 @@ class RTS_OT_set_up_scene(ReportingOperator):
             row.name, row.count, row.reason = proposal.label, proposal.count, proposal.reason
             row.objects = " ".join(str(obj.session_uid) for obj in proposal.objects)
             row.role, row.team, row.resource = tag.role, tag.team, tag.resource
+            row.ground = tag.ground or "DEFAULT"
             if tag.job:
                 row.job = tag.job
         for group in sorted(skipped, key=lambda group: not group.can_be_tagged):

@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Context, UILayout
 
 from ...bridge.protocols import TagProperties, UnitTypeProperties
+from ...bridge.storage.from_properties import applies
 from ...bridge.storage.rule_names import find
 from ...bridge.storage.scene_rules import SceneRules
 from ...core.base.known_names import label_of
@@ -16,11 +17,23 @@ from ..common.preset_menus import MENUS
 from ..common.translation import own_layout
 from ..play.panel_subject import subject_unit
 
+_OF_MOTION = ("turn_rate", "acceleration", "turning_radius")
+
+
+def _is_shown(name: str, unit_type: UnitTypeProperties) -> bool:
+    if name in _OF_MOTION and not unit_type.can_move:
+        return False
+    if name == "turning_radius":  # the others pivot, unless a file has given them a circle
+        return unit_type.locomotion in ("WHEELS", "WATER") or (
+            unit_type.locomotion != "AIR" and bool(unit_type.turning_radius)
+        )
+    return applies(name, unit_type)
+
 
 def _stat_fields(layout: UILayout, tag: TagProperties, section: StatSection) -> None:
     """Draw the stats of one section. One that can follow from the unit's size gets a button for that."""
     for name, stat in UNIT_STATS.items():
-        if stat.section != section:
+        if stat.section != section or not tag.unit_type or not _is_shown(name, tag.unit_type):
             continue
         if stat.from_size:
             row = layout.row(align=True)
@@ -76,6 +89,13 @@ class _UnitTypeSubPanel(UnitTypePanel):
         raise NotImplementedError
 
 
+class RTS_PT_body(_UnitTypeSubPanel):
+    bl_label = "Body"
+
+    def details(self, context: Context, layout: UILayout, unit_type: UnitTypeProperties) -> None:
+        _stat_fields(fields(layout, unit_type, "locomotion", "can_move"), subject_unit(context).rts, "body")
+
+
 class RTS_PT_work(_UnitTypeSubPanel):
     bl_label = "Work"
 
@@ -89,7 +109,6 @@ class RTS_PT_work(_UnitTypeSubPanel):
             button.job, button.takes = label, not takes
         column = layout.column()
         _stat_fields(column, subject_unit(context).rts, "work")
-        column.prop(unit_type, "can_move")
         column.prop(unit_type, "walks_through_friends")
         short_list(layout, unit_type, "offers")
 
@@ -111,6 +130,7 @@ class RTS_PT_combat(_UnitTypeSubPanel):
         if unit_type.attack == "RANGED":
             _stat_fields(column, tag, "ranged")
             fields(column, unit_type, "projectile", "fires_on_the_move")
+            _stat_fields(column, tag, "turret")
         _stat_fields(column, tag, "combat")
         optional_value(column, unit_type, "stagger")
         column.prop(unit_type, "stance")
@@ -174,6 +194,7 @@ class RTS_PT_unit_abilities(_UnitTypeSubPanel):
 
 CLASSES = (
     RTS_PT_unit_type,
+    RTS_PT_body,
     RTS_PT_work,
     RTS_PT_training,
     RTS_PT_combat,

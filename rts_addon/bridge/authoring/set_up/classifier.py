@@ -5,6 +5,7 @@ last its shape. What then seems to be in the way is ground after all if units ca
 """
 
 import re
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -16,6 +17,7 @@ from .keywords import meanings
 from .level_models import LevelModel
 from .scenery import SceneryClassifier
 from .shapes import rests_on
+from .water import overlaps
 
 MIN_MOVING_PARTS = 3  # this many animated parts make a character without an armature
 _LOWER_DETAIL = re.compile(r"(?i)(?<=lod)[1-9]")
@@ -42,6 +44,7 @@ def guess(models: list[LevelModel]) -> dict[LevelModel, Guess]:
     found |= _scattered_crowns(found)
     found |= classifier.structures(found, named)
     _ensure_store(found, models, units)
+    _block_lone_water(found, models, units)
     return found | lower
 
 
@@ -121,6 +124,17 @@ def _scattered_crowns(found: dict[LevelModel, Guess]) -> dict[LevelModel, Guess]
 
 def _stores(obj: Object) -> bool:
     return role_of(obj) == "STORE" or (role_of(obj) == "BUILDING" and settings_holder(obj).rts.store)
+
+
+def _block_lone_water(
+    found: dict[LevelModel, Guess], models: list[LevelModel], units: list[LevelModel]
+) -> None:
+    """Water is a kind of landscape. Where there is no other, a pond would be all the ground that there is."""
+    has_land = any(each.kind == "ground" for each in found.values())
+    has_land = has_land or any(role_of(model.obj) == "LANDSCAPE" for model in models)
+    for model in [model for model, each in found.items() if each.kind == "water"]:
+        if not (model.is_flat() and (has_land or any(overlaps(model, unit) for unit in units))):
+            found[model] = replace(found[model], kind="obstacle")
 
 
 def _ensure_store(found: dict[LevelModel, Guess], models: list[LevelModel], units: list[LevelModel]) -> None:

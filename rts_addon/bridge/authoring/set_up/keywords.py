@@ -34,8 +34,8 @@ _WORDS = {
     " towncenter towncentre commandcenter headquarters hq dropoff | camp base mill castle keep",
     "building": "barracks stable archery garrison watchtower guardtower bunker |",
     "house": "house home hut cottage cabin barn tent shed | building",
-    "water": "lake pond river sea ocean lava moat | water stream canal",
-    "obstacle": "obstacle blocker rock boulder cliff mountain wall fence palisade barricade barrier gate"
+    "water": "lake pond river sea ocean moat | water stream canal",
+    "obstacle": "obstacle blocker lava rock boulder cliff mountain wall fence palisade barricade barrier gate"
     " tower ruin pillar column statue monument crate barrel well fountain hedge stump lamp lantern post sign"
     " banner flag cart wagon church temple tavern blacksmith market windmill watermill"
     " rail railing campfire portcullis door | stone",

@@ -16,6 +16,7 @@ from .guesses import LIVING_KINDS, SKIPPED_KINDS, Guess
 from .keywords import team_in
 from .level_models import LevelModel, ModelFinder
 from .markers import marker_guess
+from .water import water_materials
 
 MAX_MESH_ROWS = 10  # for each guess made without a name; rarer meshes share one more row
 # The tag for each kind, in the order of the dialog's rows.
@@ -24,6 +25,7 @@ _TAGS = {
     "elder": Tag("FACTORY", "FOLLOW"),
     "caravan": Tag("CARAVAN"),
     "ground": Tag("LANDSCAPE"),
+    "water": Tag("LANDSCAPE", ground="WATER"),
     "store": Tag("STORE"),
     "building": Tag("BUILDING"),
     "spawn point": Tag("SPAWN_POINT"),
@@ -38,7 +40,6 @@ _TAGS = {
     "loose minerals": Tag("FACTORY", "GATHER", resource="MINERALS"),
     "house": Tag("OBSTACLE"),
     "obstacle": Tag("OBSTACLE"),
-    "water": Tag("OBSTACLE"),
     "grass": Tag("NONE"),
 }
 
@@ -138,6 +139,8 @@ def accept(scene: Scene, view_layer: ViewLayer, proposals: list[tuple[list[Objec
     """Give each group of objects its tag, and add what those tags need in order to play."""
     for objects, tag in proposals:
         apply_tag(scene, objects, tag)
+        for material in water_materials(objects) if tag.role == "LANDSCAPE" and not tag.ground else ():
+            material.rts.ground = "WATER"
     complete_tags(scene, view_layer, [obj for objects, _ in proposals for obj in objects])
 
 
@@ -172,10 +175,13 @@ def _label(objects: list[Object]) -> str:
 
 def _proposal(models: list[LevelModel], found: Guess, team: str) -> Proposal:
     objects = [model.obj for model in models]
+    reason = f"{found.reason}, scattered" if any(model.instance_count for model in models) else found.reason
+    if found.kind == "ground" and water_materials(objects):
+        reason += ", with water"
     return Proposal(
         objects,
         _label(objects),
         sum(model.instance_count or 1 for model in models),
-        f"{found.reason}, scattered" if any(model.instance_count for model in models) else found.reason,
+        reason,
         replace(_TAGS[found.kind], team=team),
     )

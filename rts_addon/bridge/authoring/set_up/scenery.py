@@ -53,16 +53,17 @@ class SceneryClassifier:
     def classify(self, model: LevelModel, named: KeywordMatch | None) -> Guess:
         kind = named.meaning.kind if named else ""
         is_sure = bool(named and named.is_own and not named.meaning.is_weak)
+        is_lava = bool(named and named.meaning.word == "lava")
         if named and kind == "ground" and (model.is_flat(HILLY_RATIO) or is_sure):
             self._grounds.append(model)
             return named.guess()
-        if kind not in ("water", *SKIPPED_KINDS):
+        if kind not in ("water", *SKIPPED_KINDS) and not is_lava:
             if not is_sure and (water := self._as_water(model)):
                 return water
             if (is_flat := self._is_ground(model, is_sure)) or self._is_the_level(model):
                 self._grounds.append(model)
                 return Guess("ground", "Wide and flat" if is_flat else "Is a whole level")
-        if kind == "water" and self._is_wide(model) and self._carries_most(model):
+        if is_lava and self._is_wide(model) and self._carries_most(model):
             return _UNDER_THE_LEVEL
         if not named or kind in ("ground", *LIVING_KINDS):
             return self._by_shape(model)
@@ -102,11 +103,10 @@ class SceneryClassifier:
         lands = [each for each in self._lands if each is not model and overlaps(model, each)]
         is_wet = is_wet or any(floods(model, land, margin) for land in lands)
         widest = max(lands, key=lambda land: land.area, default=None)
-        if widest and model.area > 1.5 * widest.area:
-            z = model.box[1, 2]
-            if is_wet or all(land.box[0, 2] > z + margin for land in lands):
-                return _UNDER_THE_LEVEL
-        return Guess("water", "Looks like water") if is_wet else None
+        if is_wet:
+            return Guess("water", "Looks like water")
+        is_beneath = all(land.box[0, 2] > model.box[1, 2] + margin for land in lands)
+        return _UNDER_THE_LEVEL if widest and model.area > 1.5 * widest.area and is_beneath else None
 
     @cached_property
     def _lands(self) -> list[LevelModel]:

@@ -1,7 +1,7 @@
 """Tells water and backdrop planes from the ground, which they resemble in being wide and flat."""
 
 import numpy as np
-from bpy.types import Material
+from bpy.types import Material, Object
 
 from .keywords import meanings
 from .level_models import LevelModel
@@ -22,6 +22,16 @@ def looks_like_water(model: LevelModel) -> bool:
         return True
     materials = [slot.material for obj in objects for slot in obj.material_slots if slot.material]
     return bool(materials) and model.is_flat() and all(map(_is_water, materials))
+
+
+def water_materials(grounds: list[Object]) -> list[Material]:
+    """Return the materials that paint a lake or a river on these grounds, and have no kind of ground yet."""
+    found: list[Material] = []
+    for obj in grounds:
+        materials = [slot.material for slot in obj.material_slots if slot.material]
+        wet = [material for material in materials if _is_water(material)]
+        found += wet if len(wet) < len(materials) else []
+    return [each for each in found if each.is_editable and each.rts.ground == "DEFAULT"]
 
 
 def _is_water(material: Material) -> bool:

@@ -35,7 +35,7 @@ class ArmySamples:
         self._poses = poses
         self._count = rows.stop - rows.start
         self._shape = frame_count, _aligned(self._count)
-        self.trajectories = Trajectories(np.arange(frame_count, dtype=float), self._count)
+        self.trajectories = Trajectories(np.arange(frame_count, dtype=float), self._count, has_joints=False)
         self._picks = {POSE: np.zeros((frame_count, self._count), np.int16)}
         if any(piece.visibility.prop is not None for piece in poses.groups):
             self._picks[PROPS] = np.zeros((frame_count, self._count), np.int32)
@@ -69,8 +69,8 @@ class ArmySamples:
         """Build the Record group. It interpolates transforms, and takes poses from the nearest frame."""
         tree, trajectories = NodeBuilder(name := f"{self.name} Record (baked)", mark), self.trajectories
         angles = {HEADING: trajectories.heading}
-        if trajectories.tilt is not None:
-            angles |= {ROLL: trajectories.tilt[..., 0], PITCH: trajectories.tilt[..., 1]}
+        if (tilt := trajectories.pairs.get("tilt")) is not None:
+            angles |= {ROLL: tilt[..., 0], PITCH: tilt[..., 1]}
         columns = {
             POSITION: trajectories.position,
             **angles,

@@ -44,6 +44,7 @@ class OffsetWriter:
         for number, (name, offsets) in enumerate(self._layers.items()):
             before = poses.copy()
             self._layout.add(poses, number, offsets)
+            self._layout.join_samples(poses, number)
             difference = poses - before
             keyed = np.abs(difference).max(axis=0, initial=0) > LEAST_OFFSET
             keyed[quaternions] = keyed[quaternions].any(axis=1, keepdims=True)

@@ -124,6 +124,11 @@ class UnitWriter:
             if not team and not (scene_unit.parts[index].shown and scene_unit.parts[index].rendered):
                 bake.replacements.companions[body_of(scene_unit)].append(puppet.objects[index])
         offsets: dict[str, PoseOffsets] = {}  # by the name of their track
+        if moving := self._roster.moving_parts.get(clip_table):
+            trajectories, column = bake.samples.trajectories_of(row)
+            odometer, aim = trajectories.pairs_of("odometer", column), trajectories.pairs_of("aim", column)
+            height = np.full(len(shown), bake.samples.height[row])
+            offsets["Wheels and Aim"] = moving.offsets(clip_table.poses(layers), odometer, aim, height)
         self._animate(puppet, sources, layers, offsets, as_strips)
 
     def _animate(

@@ -64,7 +64,12 @@ def unit_files(unit: ExportedType) -> tuple[dict[str, bytes], list[str]]:
     file.node(unit.stem, root | metadata({"unit_type": unit.name}), type="CharacterBody3D", groups=["units"])
     file.node("Model", {}, parent=".", instance=file.external("PackedScene", model_path))
     height = kind.height or scene_unit.size.height
-    shape = file.resource("CylinderShape3D", {"radius": float(kind.radius), "height": float(height)})
+    if kind.length and kind.length > 2 * kind.radius:
+        shape = file.resource(
+            "BoxShape3D", {"size": numbers("Vector3", (2 * kind.radius, height, kind.length))}
+        )
+    else:
+        shape = file.resource("CylinderShape3D", {"radius": float(kind.radius), "height": float(height)})
     body = {"position": numbers("Vector3", (0, height / 2, 0)), "shape": shape}
     file.node("Body", body, type="CollisionShape3D", parent=".")
     libraries = {string_name(""): file.external("AnimationLibrary", clips_path)}

@@ -170,9 +170,10 @@ class UnitStats:
     length: Positive | None = _stat(
         None,  # a disc, as is any length of up to two radii
         "Length",
-        "From nose to tail. Beyond twice the radius it makes the body a capsule. At 0 the body is a disc",
+        "From nose to tail. Beyond twice the radius it makes the body a capsule",
         quantity="length",
         section="body",
+        from_size=True,
     )
     turn_rate: TurnRate | None = _stat(
         None,
@@ -191,9 +192,10 @@ class UnitStats:
     turning_radius: Positive | None = _stat(
         None,
         "Turning Radius",
-        "Of the tightest circle that it can drive. At 0 wheels take their length, and all else pivots",
+        "Of the tightest circle that it can drive or sail",
         quantity="length",
         section="body",
+        from_size=True,
     )
     altitude: Positive | None = _stat(
         None,

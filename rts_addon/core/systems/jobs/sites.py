@@ -79,7 +79,9 @@ class StoreSite(StaticTarget):
 
 def obstacle_of(piece: Factory | Store) -> Obstacle:
     """Return the ground that a Job Factory or a store takes up: its outlines, or else its disc."""
-    return Obstacle(piece.position, None if piece.outlines else piece.radius, outlines=piece.outlines)
+    return Obstacle(
+        piece.position, None if piece.outlines else piece.radius, outlines=piece.outlines, top=piece.top
+    )
 
 
 def ground_taken(

@@ -8,6 +8,7 @@ import numpy as np
 from ....bridge.picking import pick_trace
 from ....bridge.picking.raycaster import Raycaster, ground_location, ground_point, selectable
 from ....core.base.arrays import Bools, Floats
+from ....core.base.geometry2d import to_pairs
 from ....core.navigation.ground.places import floor_under, place_on
 from ....core.scenario.orders import Move
 from ....core.scenario.rules import job_types
@@ -91,8 +92,11 @@ def select_box(
     preview, team = running.preview, running.preview.world.units.team
     low, high = np.sort([viewport.local(corner), viewport.local(opposite)], axis=0)
     inside = np.zeros(len(team), bool)
-    for share in (0.1, 0.5, 0.9):
+    half_axes = preview.render_state.half_axes(preview.world.units)
+    ends = [(0.5, -1), (0.5, 1)] if half_axes.any() else []
+    for share, end in [(0.1, 0), (0.5, 0), (0.9, 0), *ends]:
         points = preview.render_state.position.copy()
+        points[:, :2] += end * to_pairs(half_axes)
         points[:, 2] += share * preview.proxies.height
         pixels, in_view = viewport.project(points)
         inside |= in_view & ((low <= pixels) & (pixels <= high)).all(axis=1)

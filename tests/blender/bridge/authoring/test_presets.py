@@ -59,6 +59,19 @@ def test_a_preset_is_scaled_to_the_rig_and_the_usual_radius_follows_its_size(tmp
     assert unit.rts.unit_type.radius == 0 and archer.health == usual.health
 
 
+@pytest.mark.parametrize("size", [0.1, 1, 30])
+def test_the_tank_fits_a_hull_and_a_soldier_leaves_its_tracks(tmp_path, size):
+    usual = shipped("unit_types")["tank"]
+    tag("UNIT", box("A", size=np.multiply((2 * usual.radius, 7, 2), size)))
+    apply("unit_types", "Soldier")
+    assert exported(tmp_path).unit_types["A"].locomotion == "tracks"
+    apply("unit_types", "Tank")
+    tank = exported(tmp_path).unit_types["A"]
+    wanted = np.multiply((usual.radius, 7, 2, usual.range), size)
+    assert (tank.radius, tank.length, tank.height, tank.range) == pytest.approx(wanted, rel=0.01)
+    assert (tank.turn_rate, tank.turret_turn_rate) == (usual.turn_rate, usual.turret_turn_rate)
+
+
 def test_the_giant_fits_a_giant_model(tmp_path):
     usual = shipped("unit_types")["giant"]
     person(height=4 * usual.radius)

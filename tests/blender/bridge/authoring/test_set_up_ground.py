@@ -11,9 +11,9 @@ from tests.shared_data import shared_file
 
 
 def survey():
-    """Each listed object's proposed role, or the reason why it is skipped."""
+    """Each listed object's proposed role or kind of ground, or the reason why it is skipped."""
     proposals, skipped = propose(bpy.context.scene, bpy.context.view_layer)
-    found = {obj: row.tag.role for row in proposals for obj in row.objects}
+    found = {obj: row.tag.ground or row.tag.role for row in proposals for obj in row.objects}
     return found | {obj: row.reason for row in skipped for obj in row.objects}
 
 
@@ -81,18 +81,18 @@ def test_a_tall_level_in_one_mesh_is_landscape_but_a_sky_box_is_not():
 
 
 def test_nameless_water_and_backdrops_are_no_ground():
-    expected = {valley(): "LANDSCAPE", rig(x=-12): "UNIT", sheet("x", 5.5, -0.7): "OBSTACLE"}
+    expected = {valley(): "LANDSCAPE", rig(x=-12): "UNIT", sheet("x", 5.5, -0.7): "WATER"}
     expected[sheet("x", 900, -6)] = "Lies under the level"
     expected[solid("x", block((90, 91), (-80, 80), (0, 40)))] = "Stands outside the level"
     pond = solid("x", block((12, 18), (0, 6), (0, 0.02)))
     pond.data.materials[0].diffuse_color = 0.1, 0.3, 0.8, 0.6
     forget_names()
-    assert survey() == expected | {pond: "OBSTACLE"}
+    assert survey() == expected | {pond: "WATER"}
 
 
-def test_a_nameless_sea_round_an_island_is_skipped():
+def test_a_nameless_sea_round_an_island_is_water():
     land, sea = valley(), sheet("x", 400, -1)
-    assert survey() == {land: "LANDSCAPE", sea: "Lies under the level"}
+    assert survey() == {land: "LANDSCAPE", sea: "WATER"}
 
 
 def test_every_visible_mesh_has_a_row_or_a_reason():
