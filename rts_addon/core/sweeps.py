@@ -179,7 +179,10 @@ def _play(world: World, settings: dict[str, Any], measure: Measure | None) -> Ru
 
 
 def _last_team_left(world: World) -> str | None:
-    rivals = {team: count for team, count in world.alive.items() if team not in world.scenario.neutral}
-    housed = {building.team for building in world.buildings.values() if building.state != "fallen"}
-    left = [team for team, count in rivals.items() if count or team in housed]
-    return left[0] if len(left) == 1 < len(rivals) else None
+    """Return the team that has outlived all of its enemies. Of several, it is the one with the most units."""
+    alive = world.alive
+    enemies = {team: [other for other in alive if world.relation(team, other) == "enemy"] for team in alive}
+    left = [team for team in alive if alive[team] and enemies[team]]
+    if any(alive[enemy] for team in left for enemy in enemies[team]):
+        return None
+    return max(left, key=alive.__getitem__, default=None)
