@@ -70,7 +70,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
     command = commands.add_parser("demo", help="play a demo in Blender, or film it if there is no window")
-    command.add_argument("name", nargs="?", choices=("caravan", "drill", "battle"), default="caravan")
+    command.add_argument(
+        "name", nargs="?", choices=("caravan", "drill", "battle", "skirmish"), default="caravan"
+    )
     command.add_argument("--no-window", action="store_true", help="film it even if Blender could open")
     command.set_defaults(run=demo)
     command = commands.add_parser("test", help="run the tests")

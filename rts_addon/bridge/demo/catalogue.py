@@ -8,7 +8,7 @@ from bpy.types import Scene
 
 from ..baking.scene_settings import SceneSettings
 from ..storage import fingerprint
-from . import battle, caravan, drill, game_settings
+from . import battle, caravan, drill, game_settings, skirmish
 from .hints import Hint, store_hints
 
 
@@ -40,6 +40,13 @@ DEMOS = {
     ),
     "BATTLE": Demo(
         "Battle", "RTS Battle", "Two spawned armies meet, a thousand units in all", battle.build, battle.HINTS
+    ),
+    "SKIRMISH": Demo(
+        "Skirmish",
+        "RTS Skirmish",
+        "Gather, build, train, hold off three waves, and take a gatehouse",
+        skirmish.build,
+        skirmish.HINTS,
     ),
 }
 

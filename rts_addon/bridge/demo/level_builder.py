@@ -26,7 +26,12 @@ from .lighting import add_camera_and_lighting, aim
 from .unit_kinds import CARAVAN, HAWK, HORSE, UnitKind
 
 SEED = 7  # every call gives the same level
-_COLLECTIONS = {"FACTORY": "Job Factories", "OBSTACLE": "Obstacles", "STORE": "Stores"}
+_COLLECTIONS = {
+    "BUILDING": "Buildings",
+    "FACTORY": "Job Factories",
+    "OBSTACLE": "Obstacles",
+    "STORE": "Stores",
+}
 
 
 class LevelBuilder:
@@ -75,6 +80,25 @@ class LevelBuilder:
         obj.hide_render = True
         self._hide(obj)
         return obj
+
+    def keep_as_model(self, obj: Object) -> Object:
+        """Make a unit or a building the hidden model of those that come into play."""
+        obj.rts.is_model = True
+        for each in (obj, *obj.children):
+            each.users_collection[0].objects.unlink(each)
+            self._collection("Models").objects.link(each)
+            each.hide_render = True
+            self._hide(each)
+        return obj
+
+    def mark(self, name: str, role: str, spot: Spot, radius: float = 1, **tag: Any) -> Object:
+        """Add a spawn point or a round area, as an empty."""
+        marker = self._add(name, None, "Markers", spot)
+        marker.empty_display_type = "SPHERE" if role == "AREA" else "PLAIN_AXES"
+        marker.empty_display_size = radius
+        for key, value in {"role": role, **tag}.items():
+            setattr(marker.rts, key, value)
+        return marker
 
     def wall(self, corner: Spot, *arms: Spot) -> None:
         self.place(buildings.wall(self.terrain, corner, arms, self.random), "OBSTACLE", [corner])
@@ -189,7 +213,7 @@ class LevelBuilder:
     def _add_model(self, model: MeshBuilder, collection: str) -> Object:
         return self._add(model.name, model.to_mesh(self._palette), collection)
 
-    def _add(self, name: str, data: ID, collection: str, spot: Spot | None = None) -> Object:
+    def _add(self, name: str, data: ID | None, collection: str, spot: Spot | None = None) -> Object:
         obj = bpy.data.objects.new(name, data)
         if spot:
             obj.location = self.terrain.on_ground(spot)

@@ -17,9 +17,9 @@ class RTS_PT_demos(SidebarPanel):
 
     def fill(self, context: Context, layout: UILayout) -> None:
         layout.use_property_split = False
-        row = layout.row(align=True)
+        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for key, label, _ in DEMOS:
-            row.operator("rts.add_demo", text=label, icon="ADD").demo = key
+            grid.operator("rts.add_demo", text=label, icon="ADD").demo = key
         if not shows_a_demo(context.scene):
             return
         demo, home = context.scene.rts.demo, way_back(context.scene)

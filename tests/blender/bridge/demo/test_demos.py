@@ -109,6 +109,21 @@ def test_the_battle_is_of_spawned_armies_that_soon_shoot_and_fall(tmp_path):
     assert max(world.alive.values()) < len(world.units) / 2
 
 
+def test_the_skirmish_is_won_by_gathering_building_training_and_fighting(tmp_path):
+    bpy.ops.rts.add_demo(demo="SKIRMISH")
+    assert problems() == []
+    world, events = exported(tmp_path), Events()
+    while not world.winner and world.time < take().duration:
+        events += world.run(1)
+    assert world.winner == "blue" and not events.of("problem")
+    assert {event.detail for event in events.of("delivered")} == {"wood", "food"}
+    assert {event.subject for event in events.of("built")} == {"Barracks:1", "Tower:1"}
+    assert {event.detail for event in events.of("spawn")} == {"Worker", "Soldier", "Archer", "Raider", "Ogre"}
+    assert set(world.firings) >= set(world.scenario.triggers) - {"Defeat"} and world.firings["Warning"] == 3
+    assert events.of("shot", "Tower:1") and events.of("shot", "Gatehouse") and world.opened_gates == {"Gate"}
+    assert world.building("Gatehouse").state == "fallen" and world.alive["yellow"] == 1
+
+
 @pytest.mark.parametrize("demo", DEMOS)
 def test_a_demo_comes_and_goes_without_a_trace(demo):
     tag("UNIT", worker := rig("Worker"))
