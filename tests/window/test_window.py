@@ -53,7 +53,7 @@ def test_it_starts_enabled_and_bakes_under_blender_b(blender, archive, environme
         "import bpy; rts = bpy.ops.rts; rts.add_demo(); rts.play(); rts.step(ticks=5); rts.bake(seconds=2);"
         "print('BAKED', sum('rts_unit' in obj for obj in bpy.context.scene.objects))"
     )
-    assert "BAKED 22" in in_background(blender, archive, environment, "--python-expr", bake)
+    assert "BAKED 23" in in_background(blender, archive, environment, "--python-expr", bake)
 
 
 def test_scenes_play_and_bake_alike_in_any_language(blender, archive, environment):

@@ -128,7 +128,9 @@ def _apply_unit_type(scene_unit: SceneUnit, preset: UnitType, scene_rules: Scene
     authored, size = scene_unit.unit_type, scene_unit.size
     scale, has_a_body = scale_of(size), preset.locomotion != "legs" or bool(preset.length)
     # A preset that gives all its measures, on a model that is no upright figure either, goes by the width.
-    is_sized = has_a_body and bool(preset.height and (authored.locomotion != "LEGS" or authored.body_length))
+    is_sized = has_a_body and bool(
+        preset.height and (authored.found_locomotion not in ("", "LEGS") or authored.body_length)
+    )
     is_oversize = not has_a_body and preset.radius * scale > 2 * size.fitting_radius  # as the giant is
     if is_sized or is_oversize:
         scale = size.fitting_radius / preset.radius
@@ -137,8 +139,6 @@ def _apply_unit_type(scene_unit: SceneUnit, preset: UnitType, scene_rules: Scene
         turret = {key: getattr(authored, key) or None for key in _TURRET_STATS if not getattr(fitted, key)}
         fitted = replace(fitted, locomotion=authored.locomotion.lower(), **turret)
     to_properties.store_unit_type(authored, fitted, scene_rules)
-    if has_a_body:
-        authored.found_locomotion = ""
     if is_sized:  # the body has to fit the model, whose proportions are its own
         authored.height, authored.length = 0, size.length(authored) or authored.length
     for key, usual in USUAL.items():
