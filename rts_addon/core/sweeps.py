@@ -182,7 +182,8 @@ def _last_team_left(world: World) -> str | None:
     """Return the team that has outlived all of its enemies. Of several, it is the one with the most units."""
     alive = world.alive
     enemies = {team: [other for other in alive if world.relation(team, other) == "enemy"] for team in alive}
-    left = [team for team in alive if alive[team] and enemies[team]]
-    if any(alive[enemy] for team in left for enemy in enemies[team]):
+    housed = {building.team for building in world.buildings.values() if building.state != "fallen"}
+    left = [team for team in alive if (alive[team] or team in housed) and enemies[team]]
+    if any(enemy in left for team in left for enemy in enemies[team]):
         return None
     return max(left, key=alive.__getitem__, default=None)

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from rts_addon.core import (
+    Building,
     Edit,
     Effect,
     Factory,
@@ -215,6 +216,17 @@ def test_own_code_seeks_and_is_swept():
     slow, quick = sweep(own, {"abilities.dash.effects.0.factor": np.array([1, 3])})
     assert (slow.winner, slow.seconds) == (None, 3)
     assert quick.winner == "blue" and quick.decided == quick.seconds < 2
+
+
+def test_without_a_trigger_the_winner_is_who_outlives_its_enemies():
+    others = [
+        Unit(f"{team}{x}", (x, 30), team=team) for team, x in (("green", 0), ("green", 2), ("deer", 20))
+    ]
+    foe = Unit("foe", (1, 0), team="red", damage=0)
+    world = build_world(ADA, foe, *others, alliances=[["blue", "green"]], neutral=["deer"], duration=1.5)
+    assert [run.winner for run in sweep(world.scenario, {"units.foe.health": [1, 999]})] == ["green", None]
+    held = build_world(ADA, Building("keep", (30, 30), team="red"), duration=0)
+    assert sweep(held.scenario)[0].winner is None
 
 
 def test_a_sweep_may_vary_a_type_that_only_a_system_spawns():
