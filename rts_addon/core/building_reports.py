@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .base.arrays import Ints
 from .base.known_names import find_known
 from .base.schema import Place, decode
 from .base.spelling import NameDict
 from .game import Game
 from .scenario.entities import Outlines
 from .scenario.name_check import NameChecker
-from .systems.buildings.building_state import BuildingState, Stage, turned_outlines
+from .systems.buildings.building_state import BUILD, BuildingState, Stage, turned_outlines
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,10 @@ class BuildingQueries:
         """Return the building types, each with why the team could not place one now."""
         game, team = self.game, self._team(team)
         return NameDict({each: game.buildings.refusal(team, each) for each in game.rules.building_types})
+
+    def builders(self, rows: Ints) -> Ints:
+        """Return those of these units that can put up a building."""
+        return rows[self.game.job_system.can_take(rows, BUILD)]
 
     def placement_refusal(self, team: str, type: str, at: ArrayLike, heading: float = 0.0) -> str:
         """Say why the team's building of this type would not fit at a point, turned to this heading."""

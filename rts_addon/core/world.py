@@ -35,6 +35,7 @@ from .roster import UnitArrays
 from .scenario.orders import Edit, Move, Order, Spawn
 from .scenario.scenario import Scenario
 from .script_queries import ScriptQueries
+from .state.team_sight import TeamSight
 from .state.units import Units
 from .systems.combat.projectiles import ProjectileSnapshot
 from .systems.research.research_state import TopicProgress
@@ -264,6 +265,10 @@ class World(ScriptQueries, UnitArrays, BuildingQueries):
     def ability_refusal(self, rows: Ints, ability: str, on: int | None = None) -> str:
         """Say why none of these units can use it now, on that unit if one is given. Empty if one can."""
         return self.game.casting.refusal(rows, ability, on)
+
+    def sight(self, team: str) -> TeamSight:
+        """Return what a team and its allies see now."""
+        return TeamSight(self.units, self.game.perception, self.navigator, team)
 
     def idle_units(self) -> Bools:
         """[N]: the units that have no order and are not fighting."""

@@ -15,6 +15,8 @@ from ..armies import pose_cache
 from ..armies.roster import Roster
 from ..checks.scene_check import NO_UNITS
 from ..keyed.start import at_start
+from ..props.building_models import BuildingModels
+from ..props.instanced_props import projectile_of
 from ..scene.army_spawner import require_few_enough
 from ..scene.scenario_builder import ScenarioBuilder
 from ..scene.scene_scan import SceneScan, team_of
@@ -38,6 +40,7 @@ from .sampling.census import Census, Slots
 from .sampling.number_samples import NumberSamples
 from .scene_settings import SceneSettings
 from .writers import cameras
+from .writers.buildings import add_buildings
 from .writers.context import BakeContext, body_of
 from .writers.keys import MOTION
 from .writers.moved_scenery import move_scenery
@@ -97,6 +100,8 @@ class Bake:
         census = Census(builder.scenario, roster)
         counted = COUNTING if census.needs_a_play else 0
         yield from _rescaled(0, counted, census.count(world, math.ceil((frames - 1) * TICK_RATE / fps)))
+        if census.won_at is not None:
+            frames = min(frames, math.ceil(census.won_at * fps / TICK_RATE - 1e-4) + 1)
         looks = instanced_looks(census, instances, frames, fps)
         slots = Slots(census, world, looks)
         number_samples = NumberSamples(slots, viewer or scene.camera) if take and take.bake_numbers else None
@@ -173,24 +178,33 @@ def _leave_out_unplayed(bake: BakeContext, scan: SceneScan) -> None:
 def _write_props_and_scenery(
     bake: BakeContext, scan: SceneScan, builder: ScenarioBuilder, roster: Roster, draft: DraftBake
 ) -> set[Object]:
-    """Write shots, chunks, stumps, changed sites and moved scenery. Returns the scenery that moves."""
+    """Write shots, chunks, stumps, buildings, changed sites and moved scenery. Returns what moves."""
     placements = builder.placements()
     objects = {builder.id_of(obj): obj for obj in (*placements, *scan.entities_with_role("FACTORY"))}
+    if bake.samples.sunk:
+        sinkable = (*scan.entities_with_role("OBSTACLE"), *scan.with_role("BUILDING"))
+        objects |= {builder.id_of(obj): obj for obj in sinkable}
+    buildings = BuildingModels(scan, builder)
+    add_buildings(bake, buildings, draft.scenery)
     props = PropWriter(bake, scan, draft.bake)
-    props.add_shots(_shooters(bake, roster))
+    props.add_shots(_shooters(bake, roster, buildings))
     props.add_chunks(objects)
     PropWriter(bake, scan, draft.scenery).add_stumps(objects)
     add_changed_sites(bake, scan, objects, builder.keyed.objects, draft.scenery)
     return move_scenery(bake, scan, placements, draft.scenery)
 
 
-def _shooters(bake: BakeContext, roster: Roster) -> dict[int, tuple[Object | None, Object | None]]:
+def _shooters(
+    bake: BakeContext, roster: Roster, buildings: BuildingModels
+) -> dict[int, tuple[Object | None, Object | None]]:
     """Return what `PropWriter.add_shots` needs to know of each slot that shoots."""
     found, looks = {}, bake.samples.slots.table.scene_unit
     for slot in np.unique(bake.samples.shots()["source"]).tolist():
         if scene_unit := roster.scene_units.get(looks[slot]):
             beside = None if roster.looks[looks[slot]].copies_for else body_of(scene_unit)
-            found[slot] = scene_unit.unit_type and scene_unit.unit_type.projectile, beside
+            found[slot] = projectile_of(scene_unit.obj), beside
+        elif building := bake.samples.buildings.get(bake.samples.slots.ids[slot]):
+            found[slot] = projectile_of(buildings.object_of(building.report)), None
     return found
 
 

@@ -25,7 +25,11 @@ class Visibility:
 
     def __init__(self, view_layer: ViewLayer) -> None:
         self._view_layer = view_layer
-        self.hidden_by_play = set(noted(view_layer, "objects"))
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Take in what a play has hidden since, which still counts as shown."""
+        self.hidden_by_play = set(noted(self._view_layer, "objects"))
 
     def shows(self, obj: Object) -> bool:
         return not obj.hide_viewport if obj in self.hidden_by_play else self.is_drawn(obj)

@@ -38,6 +38,11 @@ def of_left_click(preview: GamePreview, raycaster: Raycaster, row: int | None) -
     name = None if row is None else preview.world.units.ids[row]
 
     def judge(hit: Hit) -> tuple[bool, str]:
+        if hit.kind == "building":
+            return (
+                hit.id == name,
+                "It is a building" if hit.id == name else "Units and nearer buildings go first",
+            )
         if hit.kind != "unit":
             return False, "It is not a unit"
         ends = hit.layer is Layer.BLOCK
@@ -99,15 +104,20 @@ def _why_no_job(world: World, target: str, names: tuple[str, ...]) -> str:
     units = world.units
     if not names:
         return "No unit is selected to take a job"
-    if site := world.sites.factories.get(target):
+    if target not in units.row and (site := world.sites.factories.get(target)):
         if not site.present or not (site.amount or site.cut):
             return "It has no work left"
         return f"It offers {job_label(world, site.spec.job)}, which no selected unit takes"
     row = units.row[target]
     if names == (target,):
         return "It is the selected unit itself"
-    if not units.friends(units.rows(names), row).any():
+    rows = units.rows(names)
+    if units.hostile(rows, row).all():
         return "It is an enemy, but no selected unit does damage"
+    if not units.friends(rows, row).any():
+        return "It is neutral, and so is left alone"
+    if units.building[row]:
+        return "It is a friend's building, and has no work for the selected units"
     if not (offers := units.offers(row)):
         return "It is a friend that offers no job"
     mending = all(world.rules.job_types[job].result == job_types.REPAIRED for job in offers)

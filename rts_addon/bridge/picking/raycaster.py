@@ -1,6 +1,6 @@
 """Ray picking in a running game: which units, Job Factories and scenery a ray from the viewport hits."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -52,6 +52,7 @@ class Raycaster:
         # By the id of each scattered entity that it met: what it is a copy of.
         self.sources: dict[str, str] = {}
         self._arrays = np.array(ray.origin), np.array(ray.direction)
+        self._pickable = pickable(preview)
         self._scan = preview.props.scan
         if not self._scan.is_current:  # it may hold what has been deleted since
             self._scan = SceneScan(preview.scene, preview.view_layer)
@@ -60,22 +61,32 @@ class Raycaster:
         self.met = picking.trace(self.hits)
 
     def unit(self, tolerance: Floats) -> int | None:
-        """The row that a left click selects. `tolerance` [N] is how far off a near miss may be."""
+        """The row that a left click selects. `tolerance` [N] is how far off a near miss may be.
+
+        It is a building's only if there is no unit there, in front of it or behind.
+        """
         units = self._preview.world.units
         if name := picking.left_click(self.met):
             return units.row[name]
         last = picking.ending(self.met)
-        return unit_near(self._preview, self.ray, tolerance, last.distance if last else FAR)
+        row = unit_near(self._preview, self.ray, tolerance, last.distance if last else FAR)
+        buildings = (units.row[hit.id] for hit in self.met if hit.kind == "building")
+        return next(buildings, None) if row is None else row
+
+    def rally_target(self) -> str | Place | None:
+        """What a right click makes a building's rally point: any target but a chunk, or else the ground."""
+        return self._target(lambda name: name not in self._preview.world.sites.chunks)
 
     def order(self) -> str | Place | None:
         """What a right click targets, or where it moves to."""
         preview = self._preview
-        found = picking.right_click(
-            self.met, lambda name: bool(preview.world.jobs_at(name, preview.selected_ids))
-        )
+        return self._target(lambda name: bool(preview.world.jobs_at(name, preview.selected_ids)))
+
+    def _target(self, accepts: Callable[[str], bool]) -> str | Place | None:
+        found = picking.right_click(self.met, accepts)
         if found is None:
-            return ground_point(preview, self.ray)
-        return found if isinstance(found, str) else place_at(preview, self.ray, found)
+            return ground_point(self._preview, self.ray)
+        return found if isinstance(found, str) else place_at(self._preview, self.ray, found)
 
     def floor_hit(self) -> Place | None:
         """Where the ray first meets the landscape or a floor of the game, passing all that stands on them."""
@@ -109,7 +120,7 @@ class Raycaster:
 
     def _shows(self, obj: Object, row: int | None) -> bool:
         preview = self._preview
-        if obj.type not in SHAPED_TYPES or (row is not None and not preview.world.units.alive[row]):
+        if obj.type not in SHAPED_TYPES or (row is not None and not self._pickable[row]):
             return False
         if row is None:
             is_there = self._scan.visibility.is_drawn(obj) or preview.props.depleted_sites.stands_in_for(obj)
@@ -149,6 +160,9 @@ class Raycaster:
         name = self._preview.id_by_uid.get(owner.session_uid, "") if name is None else name
         if layer is not Layer.IGNORE:
             self.scenery.append((distance, owner))
+        units = self._preview.world.units
+        if (row := units.row.get(name)) is not None and units.building[row] and units.alive[row]:
+            return self._hit(distance, layer, "building", name)
         if name in self._preview.world.sites.factories:
             return self._hit(distance, layer, "factory", name)
         return self._hit(distance, layer, "scenery", label)
@@ -158,11 +172,11 @@ class Raycaster:
         gap, along = _gaps(preview, self.ray, FAR)
         # An instance has no mesh to hit.
         body = np.where(preview.proxies.instanced, 1, SOLID_SHARE) * units.radius
-        rows = np.flatnonzero(units.alive & (gap <= body)).tolist()
+        rows = np.flatnonzero(self._pickable & (gap <= body)).tolist()
         return [self._unit_hit(row, float(along[row]), _layer_of(preview, row)) for row in rows]
 
     def _prop_hits(self) -> list[Hit]:
-        """Dropped chunks and the ghosts of building sites, which are no objects of the user's."""
+        """Chunks, building sites and placed buildings, which are no objects of the user's."""
         props, hits = self._preview.props, []
         if chunks := props.chunks:
             feet, size = np.array([chunk.position for chunk in chunks]), np.array([c.size for c in chunks])
@@ -171,13 +185,20 @@ class Raycaster:
                 # Where it enters, above the ground.
                 distance = float(along[index] - CHUNK_REACH * size[index])
                 hits.append(self._hit(distance, Layer.PASS, "factory", chunks[index].id))
-        for name, ghost in props.ghosts.items():
+        placed = self._preview.staged.buildings.ghosts
+        for name, ghost in (props.ghosts | placed).items():
             if (reached := ghost.surface.distance(*self._arrays)) is not None:
-                hits.append(self._hit(reached, ghost.layer, "factory", name))
+                hits.append(
+                    self._hit(reached, ghost.layer, "building" if name in placed else "factory", name)
+                )
         return hits
 
     def _hit(
-        self, distance: float, layer: Layer, kind: Literal["unit", "factory", "scenery"], name: str
+        self,
+        distance: float,
+        layer: Layer,
+        kind: Literal["unit", "building", "factory", "scenery"],
+        name: str,
     ) -> Hit:
         point = self.ray.origin + distance * self.ray.direction
         return Hit(distance, layer, kind, name, point[:])
@@ -191,14 +212,19 @@ def unit_near(preview: GamePreview, ray: Ray, tolerance: Floats, length: float =
     """The selectable unit that the ray comes nearest to, within `tolerance` [N]. It looks at no mesh."""
     units = preview.world.units
     gap = _gaps(preview, ray, length)[0] - units.radius
-    near = np.flatnonzero(units.alive & (gap <= tolerance))
+    near = np.flatnonzero(pickable(preview) & (gap <= tolerance))
     rows = near[gap[near].argsort(kind="stable")].tolist()
     return next((row for row in rows if _layer_of(preview, row) is not Layer.IGNORE), None)
 
 
+def pickable(preview: GamePreview) -> Bools:
+    """[N]: the living units that the fog of war does not hide."""
+    return preview.world.units.solid & ~preview.hidden
+
+
 def selectable(preview: GamePreview) -> Bools:
-    """[N]: the living units that are not on the Ignore layer. Those of one look are tested once."""
-    found, looks = preview.world.units.alive.copy(), preview.member_table.scene_unit
+    """[N]: the pickable units that are not on the Ignore layer. Those of one look are tested once."""
+    found, looks = pickable(preview), preview.member_table.scene_unit
     for row in np.unique(looks, return_index=True)[1].tolist():
         if _layer_of(preview, row) is Layer.IGNORE:
             found &= looks != looks[row]

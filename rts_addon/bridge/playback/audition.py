@@ -85,8 +85,9 @@ class Audition(Preview):
         self.render_state.position[0], self.render_state.tilt[0] = self._feet, 0
         self.render_state.odometer[0, 0] = self.travelled
         with changes.ignoring():
-            self.proxies.show(self.render_state, world, viewer_of(self.scene.camera), np.zeros(1, bool))
-            self.staged.show_scenery(self.render_state, world.time, view_layer, self.objects_by_id())
+            nobody = np.zeros(len(world.units), bool)
+            self.proxies.show(self.render_state, world, viewer_of(self.scene.camera), nobody)
+            self.staged.show_scenery(world, self.render_state, view_layer, self.objects_by_id(), nobody)
             view_layer.update()
 
     def _apply_edit(self, step: EditStep) -> None:

@@ -10,6 +10,7 @@ from bpy.types import Object, ViewLayer
 from ...core.base.arrays import Bools
 from ...core.base.clock import DT, to_ticks
 from ...core.base.events import of_kind
+from ...core.building_reports import BuildingReport
 from ...core.editing.level_history import EditStep
 from ...core.scenario.orders import Command, Edit, Order
 from ...core.timeline import Timeline, gc_paused
@@ -34,11 +35,14 @@ from .selection import UnitSelection, mask_of
 from .staged_scene import StagedScene
 from .take_recorder import TakeRecorder
 
+HAS_ENDED = "The play has ended. Go back in time to give more orders"
 RESTARTED = "The scene has changed, so the take was played again from its start"
 
 
 class GamePreview(Preview):
     """A game of the whole scene, on a `Timeline`, with the player's selection and notifications."""
+
+    hidden: Bools  # [N]: the units and buildings that the fog of war hid at the last `show`
 
     def __init__(self, scan: SceneScan, view_layer: ViewLayer, take: TakeProperties | None) -> None:
         """With a take, its orders are replayed."""
@@ -53,6 +57,7 @@ class GamePreview(Preview):
         self.viewer: Viewer | None = None  # for the level of detail. None stands for the scene's camera
         self.needs_seek = False  # the edits that are yet to come have changed, and a seek reads them again
         self._needs_reload = False  # the scene has been edited since it was last read whole
+        self._fog_is_for: str | None = None  # a team
         self._restarted = False  # a reload has replaced the timeline, and the seek has not yet said so
         self._order_edits = takes.edits.count
         self._selection = UnitSelection(self.world.units)
@@ -68,19 +73,39 @@ class GamePreview(Preview):
 
     @property
     def selected(self) -> Bools:
-        """[N]: the player's selection."""
+        """[N]: the selected units. Setting it to a building's row selects that building instead."""
         self._selection.follow(self.world.units)
         return self._selection.mask
 
     @selected.setter
     def selected(self, mask: Bools) -> None:
-        self._selection.follow(self.world.units)
-        self._selection.mask = mask
+        self._selection.choose(self.world.units, mask)
 
     @property
     def selected_ids(self) -> tuple[str, ...]:
         self._selection.follow(self.world.units)
         return self._selection.ids
+
+    @property
+    def building(self) -> BuildingReport | None:
+        """The selected building."""
+        name = self._selection.building
+        return self.world.building(name) if name else None
+
+    @property
+    def chosen_ids(self) -> tuple[str, ...]:
+        """Those of the selected units, or of the selected building."""
+        return (name,) if (name := self._selection.building) else self.selected_ids
+
+    @property
+    def team(self) -> str:
+        """The team that the player commands."""
+        return self._selection.team(self.world)
+
+    @property
+    def fog_is_outdated(self) -> bool:
+        """Whether the fog of war has been switched, or is another team's, since the last `show`."""
+        return self._fog_is_for != self._fog_team()
 
     @property
     def orders_are_edited(self) -> bool:
@@ -89,6 +114,9 @@ class GamePreview(Preview):
 
     def give(self, command: Command) -> None:
         """Give an order. It goes into a take at once, so that an export, an autosave or a crash has it."""
+        if self.world.winner:
+            self.notify(HAS_ENDED)
+            return
         self.take_in_edits()  # the order may depend on them, and its undo step has to hold them
         given = cast(Command, self.timeline.give(as_stored(command)))
         self.given.append(given)
@@ -107,6 +135,8 @@ class GamePreview(Preview):
 
     def advance(self, ticks: int) -> None:
         for _ in range(ticks):
+            if self.world.winner:
+                break
             tick = self.world.tick
             if any(isinstance(order, Edit) for order in self.timeline.orders_between(tick, tick)):
                 self.props.prop_state.expect_edit()
@@ -120,7 +150,7 @@ class GamePreview(Preview):
     def seek(self, tick: int, goes_on: Callable[[], bool] = lambda: True) -> None:
         """Go to a tick as a replay of the take would reach it, or towards it for as long as `goes_on`."""
         self.take_in_edits()
-        selected_ids = self.selected_ids  # the way there may lead through a time before they came
+        selected_ids = self.chosen_ids  # the way there may lead through a time before they came
         if self._needs_reload:
             with at_start(self.scene, self.view_layer):
                 self._reload()
@@ -128,29 +158,32 @@ class GamePreview(Preview):
             selected_ids += self.selected_ids
         with gc_paused():
             self.timeline.seek_checkpoint(tick)
-            while self.world.tick < min(tick, self.timeline.end) and goes_on():
+            while self.world.tick < min(tick, self.timeline.end) and not self.world.winner and goes_on():
                 self.timeline.step()
-        while self.world.tick < tick and goes_on():
+        while self.world.tick < tick and not self.world.winner and goes_on():
             self.timeline.step()
-        self.props.set_world(self.world)
+        self.props.set_world(self.world, self.timeline.recent)
         self.notifications = Notifications.after_seek(self.timeline)
         self.looking_through = self.world.camera
         self.selected = mask_of(self.world.units, selected_ids)
         self._after_playing()
         if self._restarted:
-            self._restarted = self.world.tick < tick
+            self._restarted = self.world.tick < tick and not self.world.winner
             self._report_refusals()
             self.notify(RESTARTED)
 
     def show(self, lag: float = 0.0) -> None:
         view_layer, world = self.view_layer, self.world
-        self.render_state = world.render_state(lag)
+        self._fog_is_for = team = self._fog_team()
+        self.hidden = world.sight(team).hidden() if team else np.zeros(len(world.units), bool)
+        self.render_state = world.render_state(0 if world.winner else lag)
+        self.render_state.shown[self.hidden] = False
         viewer = Viewer(*map(np.array, self.viewer)) if self.viewer else viewer_of(self.scene.camera)
         camera_row = world.units.row.get(self.looking_through or "")
         self.show_keyed_scenery(lag)
         with changes.ignoring():
             self.proxies.show(self.render_state, world, viewer, self.selected, camera_row)
-            self.staged.show_scenery(self.render_state, world.time, view_layer, self.objects_by_id())
+            self.staged.show_scenery(world, self.render_state, view_layer, self.objects_by_id(), self.hidden)
             view_layer.update()
 
     def show_keyed_scenery(self, lag: float = 0.0) -> None:
@@ -243,13 +276,16 @@ class GamePreview(Preview):
             if not isinstance(order, Edit):
                 takes.write_order(take, self._builder.named_now(self.scene, order), objects, self.members)
 
+    def _fog_team(self) -> str | None:
+        return self.team if self.scene.rts.overlays.fog else None
+
     def _report_refusals(self) -> None:
         for refusal in self._builder.refusals:
             self.notify(refusal)
 
     def _after_playing(self) -> None:
         self.staged.roster.follow(self.world.units)
-        self.selected &= self.world.units.alive
+        self._selection.drop_dead(self.world.units)
         self.recording.played_to(self.world.tick)
         self.notifications.clear_ordered(self.timeline)
 

@@ -20,7 +20,7 @@ from ...core.world import World
 
 KEPT = 4  # notices, and as many items of news
 READING = 2.0  # seconds of game time for which no unit's problem pushes a notice away
-_GOOD_NEWS: tuple[Kind, ...] = "researched", "built", "repaired"
+_GOOD_NEWS: tuple[Kind, ...] = "researched", "built", "repaired", "opened"
 _PROBLEM = np.dtype([("is_set", bool), ("serial", int), ("tick", int), ("text", object)])
 
 
@@ -109,4 +109,4 @@ def _news_text(world: World, event: Event) -> str:
     if event.kind == "researched":
         topic = world.research(event.subject).get(event.detail)  # an edit may have removed it since
         return f"Team {event.subject} has researched {label_of(event.detail, topic)}"
-    return f"{event.subject} is {event.kind}"
+    return f"{event.subject} is {'open' if event.kind == 'opened' else event.kind}"

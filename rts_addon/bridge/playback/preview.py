@@ -124,5 +124,5 @@ class Preview(ABC):
         return self._objects.by_uid()
 
     def object_of(self, row: int) -> Object | None:
-        """Return a unit's tagged object, or for one that was trained or spawned, its model."""
-        return self.objects_by_id().get(self.staged.roster.model_of(row) or "")
+        """Return the tagged object of a unit or a building, or its model if it has none of its own."""
+        return self.staged.object_of(self.world, row, self.objects_by_id())

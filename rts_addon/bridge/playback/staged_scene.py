@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Iterable
 
+import numpy as np
 from bpy.types import Object, ViewLayer
 
+from ...core.base.arrays import Bools
 from ...core.world import RenderState, World
 from ..armies.roster import Roster
 from ..blender.hierarchy import BAKED
+from ..props.building_models import BuildingModels
 from ..props.moved_scenery import MovedScenery, keep_if_deleted
+from ..props.placed_buildings import PlacedBuildings
 from ..props.props import Props
 from ..scatter.depsgraph_walk import has_nodes
 from ..scene.scenario_builder import ScenarioBuilder
@@ -37,6 +41,7 @@ class StagedScene:
         self.collection = stage.set_stage(scan.scene, view_layer)
         self.proxies = UnitProxies(scan.scene, self.roster, world.units, self.collection, notify, detail)
         self.props = Props(world, scan, self.collection)
+        self.buildings = PlacedBuildings(self.collection, BuildingModels(scan, builder))
         self._moved = MovedScenery(self.collection)
         self._moved.set_placements(builder.placements())
         keep_if_deleted(scan, view_layer)
@@ -52,6 +57,7 @@ class StagedScene:
         self.signature.add_new(scan)
         self.roster.update(scan, builder)
         self.proxies.update()
+        self.buildings.models = BuildingModels(scan, builder)
         self._moved.set_placements(builder.placements())
 
     def restart_props(self, world: World, scan: SceneScan, view_layer: ViewLayer) -> None:
@@ -60,16 +66,35 @@ class StagedScene:
         self.props.clear(view_layer)
         self.props = Props(world, scan, self.collection)
 
+    def object_of(self, world: World, row: int, objects: dict[str, Object]) -> Object | None:
+        """Return the tagged object of a unit or a building, or its model if it has none of its own."""
+        if world.units.building[row]:
+            name = world.units.ids[row]  # of one that an edit has removed, there is no report
+            building = world.building(name) if world.units.alive[row] else world.buildings.get(name)
+            return self.buildings.models.object_of(building) if building else None
+        return objects.get(self.roster.model_of(row) or "")
+
     def show_scenery(
-        self, render_state: RenderState, time: float, view_layer: ViewLayer, objects: dict[str, Object]
+        self,
+        world: World,
+        render_state: RenderState,
+        view_layer: ViewLayer,
+        objects: dict[str, Object],
+        hidden: Bools,
     ) -> None:
-        """Pose all but the units. `objects` are the authored ones, by entity id."""
-        self.props.show(render_state, self.proxies.height, view_layer, objects)
+        """Pose all but the units. `objects` are the authored ones by id, and `hidden` is the fog of war's."""
+        unseen = {world.units.ids[row] for row in np.flatnonzero(hidden & world.units.building).tolist()}
+        props = self.props
+        props.show_shots(
+            render_state, self.proxies.height, hidden, lambda row: self.object_of(world, row, objects)
+        )
+        props.show_sites(unseen, view_layer, objects)
+        self.buildings.show(world, props.sinking, unseen)
         names = self._builder.names
         gone = {names.source_of(("factories", name)).object_uid for name in self.props.out_of_sight}
-        self._moved.show(time, self.props.scan, view_layer, gone)
-        if self._twins_are_for != (hidden := gone | self._moved.hidden):
-            self._twins_are_for = hidden
+        self._moved.show(world.time, self.props.scan, view_layer, gone)
+        if self._twins_are_for != (masked := gone | self._moved.hidden):
+            self._twins_are_for = masked
             self._twins.remove_all()
             fill_in_instances(view_layer, self.collection, self._twins.mark)
 
@@ -85,5 +110,6 @@ def _hide_originals(scan: SceneScan, view_layer: ViewLayer) -> None:
     instancers = [obj for bake in bakes for obj in bake.objects if has_nodes(obj)]
     unplayed = [member for obj in scan.out_of_play for member in scan.hierarchy.members(obj)]
     stage.hide(view_layer, [*_own_objects(scan.scene_units), *unplayed, *instancers], bakes)
+    scan.visibility.catch_up()
     for obj in scan.scatter.batches.keys() & set(view_layer.objects.selected):
         obj.select_set(False, view_layer=view_layer)  # or every tree would have an outline

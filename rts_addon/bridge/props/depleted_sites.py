@@ -49,6 +49,7 @@ class DepletedSites:
             stage.unhide(view_layer, (obj for obj in scan.hierarchy.objects if obj.session_uid in back))
         stage.hide(view_layer, (obj for uid, obj in hidden.items() if uid not in self._hidden))
         self._hidden = set(hidden)
+        scan.visibility.catch_up()
 
     def restore(self, scan: SceneScan, view_layer: ViewLayer) -> None:
         stage.remove({obj for stand_in in self._stand_ins.values() for obj in stand_in.objects})

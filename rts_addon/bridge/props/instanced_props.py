@@ -12,6 +12,7 @@ from ...core.base.arrays import Floats
 from ...core.state.units import Units
 from ...core.world import World
 from ..armies.instancing import HEADING, PITCH, SIZE, InstancePoints, model_group
+from ..blender.hierarchy import role_of, settings_holder
 from ..scatter.entities import as_scattered
 from ..scene.scene_scan import SceneScan
 from ..stage.stage import mark_throwaway
@@ -87,16 +88,23 @@ def chunk_models(world: World, object_of: Callable[[str], Any]) -> dict[str, Obj
     }
 
 
+def projectile_of(shooter: Object | None) -> Object | None:
+    """Returns the model of a unit's or a building's shots, if it has one."""
+    holder = shooter and (
+        settings_holder(shooter).rts if role_of(shooter) == "BUILDING" else shooter.rts.unit_type
+    )
+    return holder.projectile if holder else None
+
+
 def shot_batches(
-    flights: Flights, units: Units, height: Floats, objects: dict[str, Object]
+    flights: Flights, units: Units, height: Floats, object_of: Callable[[int], Object | None]
 ) -> list[PropBatch]:
-    kinds = units.type[flights.source]
+    """`height` [P] sets the size of a plain arrow, and `object_of` gives a shooter's object by its row."""
+    kinds = np.where(units.building[flights.source], -1 - flights.source, units.type[flights.source])
     kinds_by_model: dict[Object | None, list[int]] = {}
-    for kind in np.flatnonzero(np.bincount(kinds)).tolist():
-        shooter = objects.get(units.ids[flights.source[np.argmax(kinds == kind)]])
-        model = shooter.rts.unit_type.projectile if shooter and shooter.rts.unit_type else None
-        kinds_by_model.setdefault(model, []).append(kind)
-    columns = *aim(flights.direction), ARROW_LENGTH * height[flights.source]
+    for kind, first in zip(*np.unique(kinds, return_index=True), strict=True):
+        kinds_by_model.setdefault(projectile_of(object_of(flights.source.item(first))), []).append(kind)
+    columns = *aim(flights.direction), ARROW_LENGTH * height
     chosen = {model: np.isin(kinds, of_model) for model, of_model in kinds_by_model.items()}
     return [
         PropBatch(model, None, flights.position[rows], *(column[rows] for column in columns))

@@ -11,6 +11,7 @@ import numpy as np
 from bpy.types import Collection, Mesh, Object
 from mathutils import Matrix, Vector
 
+from ...core.base.arrays import Floats
 from ..blender.hierarchy import Part
 from ..blender.materials import RGB, plain_material, to_linear
 from ..blender.meshes import transformed, vertices
@@ -33,11 +34,18 @@ def resource_colour(resource: str) -> RGB:
     return _RESOURCE_COLOURS.get(resource, colorsys.hsv_to_rgb(hue, 0.6, 0.95))
 
 
+def foot_of(scan: SceneScan, obj: Object) -> tuple[float, float, float]:
+    """Returns the point from which a piece of scenery rises, and to which it sinks."""
+    x, y, z = obj.matrix_world.translation
+    triangles = scan.static_geometry.triangles(obj)
+    return x, y, float(triangles[..., 2].min()) if len(triangles) else z
+
+
 class PropModels:
     """Creates prop models in one collection. Each method returns the object by which to place one."""
 
     def __init__(self, collection: Collection, mark: Mark, use: str = "playing") -> None:
-        self._collection, self._mark, self._use = collection, mark, use
+        self._collection, self._mark, self.use = collection, mark, use
         self._meshes: dict[str, Mesh] = {}
 
     def copy(self, scan: SceneScan, obj: Object, standing: bool) -> Object:
@@ -50,8 +58,8 @@ class PropModels:
                 origin.z = points[:, 2].min()
         return self.copy_parts(parts, origin)
 
-    def copy_parts(self, parts: list[Part], pivot: Sequence[float] | Vector) -> Object:
-        name = f"{parts[0].obj.name} ({self._use})"
+    def copy_parts(self, parts: list[Part], pivot: Sequence[float] | Vector, name: str = "") -> Object:
+        name = f"{name or parts[0].obj.name} ({self.use})"
         puppet = Puppet(name, parts, Matrix.Translation(pivot), self._collection, self._mark)
         puppet.hide_bones()
         return puppet.root
@@ -88,8 +96,17 @@ class PropModels:
 
         return self._plain(f"Chunk of {resource}", resource_colour(resource), shape)
 
+    def of_triangles(self, name: str, colour: RGB, triangles: Floats) -> Object:
+        """Create a plain object from triangles [T, 3, 3]."""
+
+        def shape(mesh: bmesh.types.BMesh) -> None:
+            for corners in triangles.tolist():
+                mesh.faces.new([mesh.verts.new(corner) for corner in corners])
+
+        return self._plain(name, colour, shape)
+
     def _plain(self, name: str, colour: RGB, shape: Callable[[bmesh.types.BMesh], None]) -> Object:
-        name = f"{name} ({self._use})"
+        name = f"{name} ({self.use})"
         if name not in self._meshes:
             self._meshes[name] = mesh = self._mark(bpy.data.meshes.new(name))
             mesh.materials.append(self._mark(plain_material(name, colour)))

@@ -1,68 +1,59 @@
-"""Manages the temporary objects that show a preview's shots, chunks, stumps and building sites."""
+"""Manages the temporary objects that show a preview's shots, chunks, stumps, sites and gates."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 from bpy.types import Collection, Object, ViewLayer
 
-from ...core.base.arrays import Floats
+from ...core.base.arrays import Bools, Floats
+from ...core.base.events import Event
 from ...core.systems.jobs.sites import FactorySite
-from ...core.view.picking import Layer
 from ...core.world import RenderState, World
 from ..blender.change_tracker import changes
 from ..blender.hierarchy import role_of
-from ..blender.surface import Surface
 from ..scatter.entities import ScatteredEntity
 from ..scene.scene_scan import SceneScan
 from ..stage import stage
 from ..storage.click_layers import click_layer
 from .depleted_sites import DepletedSites
+from .ghost import Ghost, set_risen
 from .instanced_props import InstancedProps, chunk_batches, chunk_models, shot_batches, stump_batches
-from .models import PropModels
+from .models import PropModels, foot_of
 from .prop_state import Chunk, PropState
 
-NOTHING = (0, 0, 0)  # the scale of what is out of use. Hiding it would make Blender rebuild its depsgraph
-
-
-@dataclass(frozen=True, eq=False)
-class Ghost:
-    """An unfinished building: the outline that is drawn and picked, and the copy that rises in it."""
-
-    triangles: Floats  # [T, 3, 3], as it will be
-    normals: Floats  # [T, 3]
-    top: tuple[float, float, float]
-    surface: Surface
-    layer: Layer
-    rising: Object  # the object that holds a copy of it by its foot
+_HIDEABLE_ROLES = "FACTORY", "OBSTACLE", "BUILDING"
 
 
 class Props:
-    """Keeps a preview's shots, chunks, stumps and building sites in step with its world."""
+    """Keeps a preview's props, and the scenery that rises or goes, in step with its world."""
 
     def __init__(self, world: World, scan: SceneScan, collection: Collection) -> None:
         self.prop_state = PropState(world)
         self.chunks: list[Chunk] = []
         self.ghosts: dict[str, Ghost] = {}  # by id
-        self._world, self._models = world, PropModels(collection, stage.mark_throwaway)
+        self.sinking: dict[str, float] = {}  # as `PropState.sinking` gave it
+        self._world, self._collection = world, collection
         self._shots, self._chunk_instances = InstancedProps(collection), InstancedProps(collection)
         self._shown_amounts: list[tuple[str, int]] | None = None  # the chunks that show, with their amounts
         self._emptied: list[str] = []
         self._is_outdated = False  # in what is out of sight
+        self._gone: set[str] = set()  # the gates and buildings that have sunk, are sinking or are not seen
         self._known_ghosts: dict[str, Ghost] = {}  # also those that a seek has put out of use
+        self._copies: dict[str, tuple[Object, stage.TemporaryData]] = {}  # of what rises or sinks, by id
         self.depleted_sites, self._stumps = DepletedSites(collection), InstancedProps(collection)
         self.set_scan(scan)
 
     @property
     def out_of_sight(self) -> set[str]:
-        """The ids of the Job Factories that are emptied, or not yet built."""
-        return {*self._emptied, *self.ghosts}
+        """The ids of the emptied and unbuilt Job Factories, and of the hidden gates and buildings."""
+        return {*self._emptied, *self.ghosts, *self._gone}
 
-    def set_world(self, world: World) -> None:
+    def set_world(self, world: World, recent: Iterable[list[Event]] = ()) -> None:
         """Show this world from now on. It must be another moment of the same level, as after a seek."""
         self._world = world
-        self.prop_state = PropState(world)
+        self.prop_state = PropState(world, recent)
         self.chunks = []
         self._shown_amounts = None
         for instances in (self._shots, self._chunk_instances):
@@ -72,7 +63,7 @@ class Props:
         """Hide all props, and restore the user's objects."""
         self.set_world(self._world)
         self._stumps.show((), self.scan)
-        self._show_buildings({}, {})
+        self._show_copies({}, {})
         self.depleted_sites.restore(self.scan, view_layer)
 
     def scan_again(self, view_layer: ViewLayer) -> SceneScan:
@@ -90,31 +81,45 @@ class Props:
         self._chunk_models: dict[str, Object] | None = None
         self._shown_amounts = None
 
-    def show(
-        self, render_state: RenderState, height: Floats, view_layer: ViewLayer, objects: dict[str, Object]
+    def show_shots(
+        self,
+        render_state: RenderState,
+        height: Floats,
+        hidden: Bools,
+        object_of: Callable[[int], Object | None],
     ) -> None:
+        """A shot shows unless its shooter and its victim are both `hidden`."""
+        units, shots = self._world.units, render_state.shots
         self.flights = self.prop_state.flights(render_state, height)
-        self._shots.show(shot_batches(self.flights, self._world.units, height, objects), self.scan)
+        if hidden.any():
+            self.flights = self.flights.only(~(hidden[shots.source] & hidden[shots.victim]))
+        sources = self.flights.source
+        self.shooter_height = np.where(units.building[sources], self.scan.unit_height, height[sources])  # [P]
+        self._shots.show(shot_batches(self.flights, units, self.shooter_height, object_of), self.scan)
+
+    def show_sites(self, unseen: set[str], view_layer: ViewLayer, objects: dict[str, Object]) -> None:
+        """`unseen` are the ids of the buildings that the fog of war hides."""
         self._show_chunks(objects)
-        unbuilt = set(self.ghosts)
-        self._show_buildings(self.prop_state.buildings(), objects)
-        if self._is_outdated or self._emptied != self.prop_state.emptied or unbuilt != self.ghosts.keys():
+        before, rising = self.out_of_sight, self.prop_state.buildings()
+        self.sinking = self.prop_state.sinking()
+        self._gone = {*self.sinking, *unseen} & objects.keys()
+        self._find_ghosts(rising, objects)
+        sinking = {name: share for name, share in self.sinking.items() if share and name not in unseen}
+        self._show_copies(rising | sinking, objects)
+        if self._is_outdated or self._emptied != self.prop_state.emptied or before != self.out_of_sight:
             self._emptied, self._is_outdated = list(self.prop_state.emptied), False
             self._hide_sites(view_layer, objects)
 
     def _entity_of(self, name: str, objects: dict[str, Object]) -> Any:
-        """Returns the Job Factory's object or scattered entity, or None if the user has removed it."""
+        """Returns a piece of scenery's object or scattered entity, or None if the user has removed it."""
         obj = objects.get(name)
         if obj and (entity := self.scan.scatter.entity(obj, name)):
             return entity
-        return (
-            obj
-            if obj and role_of(obj) == "FACTORY" and obj not in self.scan.scatter.replaced_by_instances
-            else None
-        )
+        is_hideable = obj and role_of(obj) in _HIDEABLE_ROLES
+        return obj if is_hideable and obj not in self.scan.scatter.replaced_by_instances else None
 
     def _hide_sites(self, view_layer: ViewLayer, objects: dict[str, Object]) -> None:
-        found = {name: self._entity_of(name, objects) for name in (*self._emptied, *self.ghosts)}
+        found = {name: self._entity_of(name, objects) for name in self.out_of_sight}
         self.depleted_sites.hide_only(list(filter(None, found.values())), self.scan, view_layer)
         emptied, sites = list(filter(found.get, self._emptied)), self._world.sites.factories
         feet = self._world.ground.on_floors(sites[name].spec.position for name in emptied)
@@ -132,34 +137,28 @@ class Props:
             self._chunk_models = chunk_models(self._world, lambda name: self._entity_of(name, objects))
         return self._chunk_models.get(resource)
 
-    def _show_buildings(self, buildings: dict[str, float], objects: dict[str, Object]) -> None:
-        for name in self.ghosts.keys() - buildings.keys():
-            self.ghosts.pop(name).rising.scale = NOTHING
-        for name, progress in buildings.items():
-            if name not in self.ghosts and (obj := self._entity_of(name, objects)):
-                if name not in self._known_ghosts:
-                    self._known_ghosts[name] = self._ghost(self._world.sites.factories[name], obj)
-                self.ghosts[name] = self._known_ghosts[name]
-            if ghost := self.ghosts.get(name):
-                scale = (1, 1, float(np.float32(progress))) if progress else NOTHING
-                if ghost.rising.scale[:] != scale:
-                    ghost.rising.scale = scale
+    def _find_ghosts(self, rising: dict[str, float], objects: dict[str, Object]) -> None:
+        for name in rising.keys() - self._known_ghosts.keys():
+            if obj := self._entity_of(name, objects):
+                triangles = self.scan.static_geometry.triangles(obj)
+                layer = obj.pieces[0][0].layer if isinstance(obj, ScatteredEntity) else click_layer(obj)
+                site = self._world.sites.factories[name]
+                self._known_ghosts[name] = Ghost(
+                    triangles if len(triangles) else self._placeholder(site), layer
+                )
+        self.ghosts = {name: self._known_ghosts[name] for name in rising if name in self._known_ghosts}
 
-    def _ghost(self, site: FactorySite, obj: Object) -> Ghost:
-        scan = self.scan
-        triangles = scan.static_geometry.triangles(obj)
-        if not len(triangles):
-            triangles = self._placeholder(site)
-        points = triangles.reshape(-1, 3)
-        foot = (site.centre.real, site.centre.imag, points[:, 2].min())
-        rising = self._models.copy_parts(scan.parts(obj), foot)
-        rising.location = foot
-        corners = np.arange(len(points)).reshape(-1, 3)
-        normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
-        top = (site.centre.real, site.centre.imag, points[:, 2].max())
-        layer = obj.pieces[0][0].layer if isinstance(obj, ScatteredEntity) else click_layer(obj)
-        return Ghost(triangles, normals, top, Surface(points, corners), layer, rising)
+    def _show_copies(self, shares: dict[str, float], objects: dict[str, Object]) -> None:
+        """Show a copy of each of these pieces of scenery, at this share of its height."""
+        over = (block for name in self._copies.keys() - shares.keys() for block in self._copies.pop(name)[1])
+        stage.TemporaryData(over).remove_all()
+        for name, share in shares.items():
+            if name not in self._copies and (obj := self._entity_of(name, objects)):
+                made, foot = stage.TemporaryData(), foot_of(self.scan, obj)
+                root = PropModels(self._collection, made.mark).copy_parts(self.scan.parts(obj), foot)
+                root.location, self._copies[name] = foot, (root, made)
+            if name in self._copies:
+                set_risen(self._copies[name][0], share)
 
     def _placeholder(self, site: FactorySite) -> Floats:
         """Returns the triangles of a low pyramid, for a site that has no faces."""

@@ -39,6 +39,8 @@ class OverlayProperties(GroupBase):
     walkable: bool
     health: bool
     numbers: bool
+    sight: bool
+    fog: bool
     readout: bool
     order: bool
     tracks: bool

@@ -24,11 +24,11 @@ class Layer(Enum):
 
 @dataclass(frozen=True)
 class Hit:
-    """One intersection of a click's ray with a unit, a Job Factory or scenery."""
+    """One intersection of a click's ray with a unit, a building, a Job Factory or scenery."""
 
     distance: float  # along the ray
     layer: Layer
-    kind: Literal["unit", "factory", "scenery"]
+    kind: Literal["unit", "building", "factory", "scenery"]
     id: str
     ground: Place  # a unit's feet, or else the point that was hit
 

@@ -7,7 +7,7 @@ from bpy.types import Context, Event, Operator
 from .. import hands_free
 from ..common.viewport import Pixel, viewport_under, viewports
 from ..hands_free import command_line, gaze
-from ..play import buttons, status_hints
+from ..play import building_buttons, buttons, status_hints
 from ..play.base_session import AuditionSession
 from ..play.game_session import SELECT, GameSession
 from ..play.mouse.pointer import Pointer
@@ -51,7 +51,9 @@ class GameInput:
         return bool(self._session.camera.held)
 
     def hints(self) -> list[Hint]:
-        return status_hints.game_hints(aiming=self._session.armed != SELECT)
+        running = self._session
+        placing, rallying = bool(building_buttons.armed_type(running)), bool(running.preview.building)
+        return status_hints.game_hints(running.armed != SELECT, placing, rallying)
 
     def run_frame(self, context: Context, pixel: Pixel, user_is_busy: bool) -> None:
         running, views = self._session, viewports(context.window)

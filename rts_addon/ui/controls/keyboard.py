@@ -7,7 +7,7 @@ from ..common.redraw import redraw_viewports
 from ..common.viewport import Viewport, viewport_under
 from ..hands_free import command_line
 from ..hands_free.input_methods import INPUT_METHODS
-from ..play import buttons, camera, control_groups, game_speed, key_bindings, session
+from ..play import building_buttons, buttons, camera, control_groups, game_speed, key_bindings, session
 from ..play.base_session import AuditionSession, Session
 from ..play.game_session import SELECT, GameSession
 
@@ -83,6 +83,9 @@ def _handle_action(
         return False
     if action in camera.PANS or action in camera.ZOOMS:
         running.camera.held[event.type] = str(action)
+        return True
+    if action == "turn" and building_buttons.armed_type(running):
+        building_buttons.turn(running, backwards=event.shift)
         return True
     if action not in _GAME_ACTIONS:
         return False

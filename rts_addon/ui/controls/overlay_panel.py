@@ -7,6 +7,7 @@ from ..common.panel import SidebarPanel
 GROUPS = (
     ("roles", "walkable"),
     ("health", "numbers", "readout"),
+    ("sight", "fog"),
     ("click", "unit"),
     ("mesh", "paths", "slots", "separation", "steering"),
 )

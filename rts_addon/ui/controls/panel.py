@@ -5,6 +5,7 @@ from bpy.types import Context, UILayout
 from ...bridge.checks.scene_check import NO_UNITS
 from ...bridge.takes.takes import current_take
 from ...core.base.clock import DT
+from ...core.base.known_names import label_of
 from ..common import scene_summary
 from ..common.panel import SidebarPanel, paragraph
 from ..play import camera, session
@@ -88,6 +89,9 @@ class RTS_PT_main(SidebarPanel):
             unit, others = world.inspect(name), f" +{more:,}" if more else ""
             steps = " > ".join(step.label for step in unit.steps)
             lines = f"{name}{others}: {unit.doing}", steps or "No job"
+        elif building := running.preview.building:
+            doing = f"Training {label_of(building.queue[0])}" if building.queue else building.state.title()
+            lines = f"{building.id}: health {building.health:,.0f}", building.waiting or doing
         column = layout.box().column(align=True)
         for line in lines:
             column.label(text=line, translate=False)

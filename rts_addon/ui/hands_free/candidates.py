@@ -58,7 +58,7 @@ def gather(
     ]
     if running.armed in (SELECT, buttons.ATTACK_MOVE) or (armed and armed[1].target in ON_A_UNIT):
         shapes = np.column_stack([preview.render_state.position, units.radius, preview.proxies.height])
-        shapes[~units.alive] = np.nan
+        shapes[~units.alive | preview.hidden] = np.nan
         entries += _nearest(preview, viewport, UNIT, units.ids, shapes, near)
     if running.armed == SELECT and preview.selected.any():
         factories.refresh(preview)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bpy.types import Context, UILayout
 
-from ..play.buttons import Button
+from ..play.button import Button
 from ..play.game_session import GameSession
 
 

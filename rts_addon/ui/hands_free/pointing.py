@@ -53,7 +53,7 @@ def meaning(preview: GamePreview, at: PointedAt | None) -> tuple[Place | None, l
     # A unit that has only since walked into the ray does not stand for the place.
     strayed = last and last.kind == "unit" and not at.unit
     point = place_at(preview, at.ray, last.ground) if last and not strayed else ground_point(preview, at.ray)
-    entities = [hit.id for hit in raycaster.met if hit.kind == "factory" or hit.id == at.unit]
+    entities = [hit.id for hit in raycaster.met if hit.kind in ("factory", "building") or hit.id == at.unit]
     others = [hit.id for hit in raycaster.met if hit.kind == "unit"]
     scenery = [obj.name for _, obj in sorted(raycaster.scenery, key=lambda entry: entry[0])[:1]]
     return point, list(dict.fromkeys(filter(None, [at.snapped, *entities, at.unit, *others, *scenery])))

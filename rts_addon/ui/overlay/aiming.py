@@ -9,11 +9,12 @@ from ...core.base.schema import Place
 from ...core.scenario.rules.abilities import ON_A_UNIT, Ability
 from ..common.viewport import Viewport
 from ..drawing import icons, primitives
-from ..play import buttons
+from ..play import building_buttons, buttons
 from ..play.bar_layout import BarLayout
 from ..play.game_session import SELECT, GameSession
 from ..play.mouse import clicks
 from ..play.order_markers import tone_of
+from . import buildings
 from .ground_draw import MARKER_COLOURS, GroundDraw
 
 _CROSSHAIR_DIRECTIONS = ((1, 0), (-1, 0), (0, 1), (0, -1))
@@ -33,6 +34,10 @@ def draw_ground(running: GameSession, viewport: Viewport, ground_draw: GroundDra
     if running.armed == SELECT or not running.preview.selected.any():
         return
     preview, aim, colour = running.preview, _current_aim(running, viewport), _armed_colour(running)
+    if name := building_buttons.armed_type(running):
+        if aim.point:
+            buildings.draw_placement(running, name, aim.point, not aim.refusal, viewport, ground_draw)
+        return
     units, position = preview.world.units, preview.render_state.position
     if armed := clicks.armed_ability(running):
         _draw_ability_range(running, *armed, aim, ground_draw)
@@ -74,6 +79,8 @@ def draw_cursor(running: GameSession, viewport: Viewport, bar: BarLayout, scale:
 
 
 def _armed_colour(running: GameSession) -> primitives.Colour:
+    if building_buttons.armed_type(running):
+        return MARKER_COLOURS["move"]
     armed = clicks.armed_ability(running)
     return MARKER_COLOURS[
         tone_of(armed[1]) if armed else "escort" if running.armed == buttons.PATROL else "attack"
@@ -84,6 +91,8 @@ def _current_aim(running: GameSession, viewport: Viewport) -> _Aim:
     if not (pixel := running.pointer_in(viewport)):
         return _Aim()
     preview, ray, armed = running.preview, viewport.ray(pixel), clicks.armed_ability(running)
+    if (name := building_buttons.armed_type(running)) and (point := ground_point(preview, ray)):
+        return _Aim(point, refusal=building_buttons.placement_refusal(running, name, point))
     if not armed or armed[1].target not in ON_A_UNIT:
         return _Aim(ground_point(preview, ray))
     if (row := unit_near(preview, ray, clicks.tolerance(running, viewport))) is None:
@@ -111,7 +120,7 @@ def _draw_ability_range(
         ground_draw.walks(np.array([[position[caster], aimed]]), primitives.faded(colour, 0.6), 1.5)
     if aim.point and ability.target == "area":
         radius = ability.area_for(units.radius[caster])
-        inside = units.alive & (distance <= radius)
+        inside = units.solid & ~preview.hidden & (distance <= radius)
         if ability.affects != "all":
             inside &= (units.friends if ability.affects == "friends" else units.hostile)(slice(None), caster)
         ground_draw.disc(aimed, radius, colour)

@@ -5,15 +5,17 @@ import textwrap
 
 import numpy as np
 
+from ...bridge.props.models import resource_colour
 from ..common.viewport import Pixel, Viewport
 from ..drawing import icons, primitives
 from ..play import key_bindings
 from ..play.bar_layout import BarLayout, Rect
-from ..play.buttons import Button
+from ..play.button import Button
 
 _FACE, _HOVERED, _LIT = (0.17, 0.18, 0.22, 0.96), (0.27, 0.29, 0.35, 1), (0.2, 0.36, 0.6, 1)
 _TEXT: primitives.Colour = (0.92, 0.93, 0.96, 1)
 _REFUSAL: primitives.Colour = (1, 0.55, 0.4, 1)
+_TRACK, _PROGRESS = (0.02, 0.02, 0.03, 1), (0.4, 0.7, 1, 1)
 _GREY = (0.5, 0.51, 0.55, 1)
 TOOLTIP_COLUMNS = 46
 
@@ -27,8 +29,18 @@ def draw(bar: BarLayout, viewport: Viewport, pointer: Pixel | None) -> None:
     )
     faces = [_LIT if button.lit else _HOVERED if button is hovered else _FACE for button, _ in bar.places]
     primitives.plates([rect for _, rect in bar.places], 4 * scale, faces)
-    glyphs = [(button.glyph, _icon_centre(rect, scale), _icon_colour(button)) for button, rect in bar.places]
+    glyphs = [
+        (button.glyph, _icon_centre(rect, scale), _icon_colour(button))
+        for button, rect in bar.places
+        if not button.cost
+    ]
     icons.draw_each([glyph for glyph in glyphs if glyph[0] in icons.SEGMENTS], 11 * scale, 1.8 * scale)
+    corners = [
+        (button.glyph, (rect.right - 8 * scale, rect.top - 8 * scale), _icon_colour(button))
+        for button, rect in bar.places
+        if button.cost
+    ]
+    icons.draw_each(corners, 4.5 * scale, 1.2 * scale)
     for button, rect in bar.places:
         _draw_button_text(button, rect, scale)
         if button is hovered:
@@ -45,9 +57,13 @@ def _icon_colour(button: Button) -> primitives.Colour:
 
 
 def _draw_button_text(button: Button, rect: Rect, scale: float) -> None:
-    """Draw a button's name, key and cooldown, and letters if it has no icon."""
+    """Draw a button's name, key and cooldown or progress, and its cost, or letters if it has no icon."""
     x, y = _icon_centre(rect, scale)
-    if button.glyph not in icons.SEGMENTS:
+    if button.progress is not None:
+        _draw_progress(rect, button.progress, scale)
+    if button.cost:
+        _draw_cost(button, x, y, scale)
+    elif button.glyph not in icons.SEGMENTS:
         letters = button.glyph or button.name[:2]
         shrink = min(1, 0.9 * (rect.right - rect.left) / max(primitives.text_width(letters, 15 * scale), 1))
         primitives.text(letters, x, y - 6 * scale, int(15 * scale * shrink), _icon_colour(button))
@@ -58,6 +74,26 @@ def _draw_button_text(button: Button, rect: Rect, scale: float) -> None:
     primitives.text(name, x, rect.bottom + 4 * scale, 9.5 * scale, _GREY if button.refusal else _TEXT)
     key = primitives.fitted(key_bindings.key_name(button.key), 10 * scale, rect.right - rect.left - 6 * scale)
     primitives.text(key, rect.left + 3 * scale, rect.top - 11 * scale, 10 * scale, primitives.GOLD, align=0)
+
+
+def _draw_cost(button: Button, x: float, y: float, scale: float) -> None:
+    """Draw the first two amounts, each beside a dot of its resource's colour. The tooltip has them all."""
+    shown = button.cost[:2]
+    for index, (resource, amount) in enumerate(shown):
+        middle = y + (6 * (len(shown) - 1) - 12 * index - 3) * scale
+        left = x - primitives.text_width(f"{amount:,}", 11 * scale) / 2 + 6 * scale
+        primitives.dots((left - 7 * scale, middle), 3.5 * scale, (*resource_colour(resource), 1))
+        primitives.text(
+            f"{amount:,}", left, middle - 4 * scale, 11 * scale, _GREY if button.refusal else _TEXT, align=0
+        )
+
+
+def _draw_progress(rect: Rect, share: float, scale: float) -> None:
+    left, right, bottom = rect.left + 3 * scale, rect.right - 3 * scale, rect.bottom + 14 * scale
+    low, top = (left, bottom), bottom + 3 * scale
+    primitives.rectangles(
+        [low, low], [(right, top), (left + share * (right - left), top)], [_TRACK, _PROGRESS]
+    )
 
 
 def _draw_cooldown(rect: Rect, fraction: float) -> None:

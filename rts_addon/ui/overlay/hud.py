@@ -1,5 +1,7 @@
 """The HUD, the screen-space pass during play: stock, clock, research, notices and the other 2D overlays."""
 
+import textwrap
+
 import numpy as np
 from bpy.types import Context
 
@@ -13,6 +15,8 @@ from .ground_draw import MARKER_COLOURS
 
 # Sizes are in pixels at an interface scale of 1.
 TEXT_SIZE, LINE_HEIGHT = 13, 25
+MESSAGE_SIZE, WINNER_SIZE = 17, 32
+MOST_MESSAGES = 4
 NARROW_WIDTH = 600
 NOTICE_SECONDS = 6
 
@@ -29,7 +33,8 @@ def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
     if running.box and running.box[0] == viewport.region.as_pointer():
         _draw_selection_box(np.min(running.box[1:], axis=0), np.max(running.box[1:], axis=0), scale)
     buttons, pointer = lay_out(running, viewport), running.pointer_in(viewport)
-    _draw_status_rows(running, viewport, context.window_manager.rts.speed, scale)
+    below = _draw_status_rows(running, viewport, context.window_manager.rts.speed, scale)
+    _draw_announcements(running, viewport, below, scale)
     if overlays.readout:
         readout.draw(running, viewport, buttons, scale)
     words_top = hands_free.draw_command_line(running, viewport, buttons.top, scale)
@@ -56,14 +61,14 @@ def _draw_selection_box(low: np.ndarray, high: np.ndarray, scale: float) -> None
     )
 
 
-def _draw_status_rows(running: GameSession, viewport: Viewport, speed: float, scale: float) -> None:
-    """Draw the status rows at the top: the stock, the clock, warnings, research and news."""
+def _draw_status_rows(running: GameSession, viewport: Viewport, speed: float, scale: float) -> float:
+    """Draw the status rows at the top: stock, clock, warnings, research and news. Returns their foot."""
     preview, world = running.preview, running.preview.world
     left, _, right, top = viewport.uncovered()
     centre, room = (left + right) / 2, right - left
     if room < NARROW_WIDTH * scale:  # go below the view's name
         top -= round(2 * LINE_HEIGHT * scale)
-    pace = "Paused" if running.paused else f"{speed:.3g}x" if speed != 1 else ""
+    pace = "Ended" if world.winner else "Paused" if running.paused else f"{speed:.3g}x" if speed != 1 else ""
     clock = f"{int(world.time // 60)}:{int(world.time % 60):02}  {pace}".strip()
     rows: list[tuple[list[RowItem], primitives.Colour | None, float]] = [
         (items, flag, 0) for items, flag in _stock_rows(running)
@@ -86,6 +91,26 @@ def _draw_status_rows(running: GameSession, viewport: Viewport, speed: float, sc
         rows.append(([(None, f"Looking through {preview.looking_through}")], MARKER_COLOURS["escort"], 0))
     for index, (items, flag, filled) in enumerate(rows):
         _draw_row(items, centre, top - (index + 1.2) * LINE_HEIGHT * scale, room, scale, flag, filled)
+    return top - (len(rows) + 0.4) * LINE_HEIGHT * scale
+
+
+def _draw_announcements(running: GameSession, viewport: Viewport, top: float, scale: float) -> None:
+    """Draw the winner and the triggers' messages, large, from `top` downwards."""
+    world, (left, _, right, _) = running.preview.world, viewport.uncovered()
+    lines = (
+        [(f"Team {world.winner} wins", WINNER_SIZE, primitives.team_colour(world.winner))]
+        if world.winner
+        else []
+    )
+    columns = max(int((right - left) / scale / (0.6 * MESSAGE_SIZE)) - 6, 12)
+    for message in world.messages[-MOST_MESSAGES:]:
+        lines += [(line, MESSAGE_SIZE, primitives.GOLD) for line in textwrap.wrap(message, min(columns, 70))]
+    x, y = (left + right) / 2, top
+    for words, points, colour in lines:
+        size = points * scale
+        half, y = primitives.text_width(words, size) / 2 + 0.7 * size, y - 1.75 * size
+        primitives.plates([(x - half, y, x + half, y + 1.65 * size)], 5 * scale, primitives.BACKDROP)
+        primitives.text(words, x, y + 0.48 * size, size, colour)
 
 
 def _draw_notices(running: GameSession, viewport: Viewport, bar_top: float, scale: float) -> None:
@@ -106,21 +131,24 @@ def _draw_notices(running: GameSession, viewport: Viewport, bar_top: float, scal
 
 
 def _stock_rows(running: GameSession) -> list[tuple[list[RowItem], primitives.Colour]]:
-    """A row for each team that has a store or owns anything, listing every resource of the level."""
-    world = running.preview.world
+    """A row for each team that has a store or owns anything, listing every resource of the level.
+
+    The fog of war hides those of other sides.
+    """
+    world, rows = running.preview.world, []
     owners = {store.team for store in world.sites.stores.values()}
     nothing = dict.fromkeys(running.preview.props.prop_state.resources, 0)
-    return [
-        (
-            [
+    for team, has in world.stock.items():
+        side = unit_labels.side_of(running, team)
+        is_known = side in ("own", "ally") or not running.preview.scene.rts.overlays.fog
+        if is_known and (has or (team in owners and nothing)):
+            items: list[RowItem] = [(None, side.title())] if side in unit_labels.SIDE_COLOURS else []
+            items += [
                 ((*resource_colour(name), 1), f"{name.title()} {count}")
                 for name, count in (nothing | has).items()
-            ],
-            primitives.team_colour(team),
-        )
-        for team, has in world.stock.items()
-        if has or (team in owners and nothing)
-    ]
+            ]
+            rows.append((items, primitives.team_colour(team)))
+    return rows
 
 
 def _draw_row(

@@ -21,6 +21,7 @@ from ...core.view.number_filter import NumberFilter, ScreenView
 from ..common.viewport import Viewport
 from ..drawing import icons, primitives
 from ..play.game_session import GameSession
+from . import buildings
 
 # Sizes are in pixels at an interface scale of 1.
 BAR_HEIGHT = 4
@@ -34,6 +35,7 @@ MAX_BARS, MAX_BADGED = 400, 60
 MAX_FAVOURED, MAX_NUMBERED = 100, 12  # at most this many units are favoured: for labels, and for numbers
 RESET_ZOOM, RESET_PAN = 1.25, 0.3  # a factor on the view's distance, and a fraction of it
 MESSAGE_SECONDS, BADGE_SECONDS = 5, 20  # how long a problem's message and its badge stay
+SIDE_COLOURS: dict[str, primitives.Colour] = {"ally": (0.45, 1, 0.85, 1), "neutral": (1, 0.97, 0.8, 1)}
 _NUMBER_COLOURS: dict[str, primitives.Colour] = {
     "damage": (1, 0.22, 0.16, 1),
     "healing": (0.35, 1, 0.35, 1),
@@ -48,7 +50,7 @@ _filters: WeakKeyDictionary[Notifications, dict[int, tuple[NumberFilter, float, 
 def draw(overlays: OverlayProperties, running: GameSession, viewport: Viewport, scale: float) -> None:
     preview = running.preview
     if overlays.health:
-        _draw_health_bars(preview, viewport, scale)
+        _draw_health_bars(running, viewport, scale)
         _draw_build_progress(preview, viewport, scale)
     badged = _draw_badges(preview, viewport, scale)
     _draw_problems(preview, viewport, scale)
@@ -56,17 +58,26 @@ def draw(overlays: OverlayProperties, running: GameSession, viewport: Viewport, 
         _draw_numbers(running, viewport, badged, scale)
 
 
+def side_of(running: GameSession, team: str) -> str:
+    """Return what a team is to the commanded one: "own", "ally", "neutral" or "enemy"."""
+    relation = running.preview.world.units.relations.between(own := running.team, team)
+    return "own" if team == own else "ally" if relation == "friend" else relation
+
+
 def _heads(preview: GamePreview, viewport: Viewport, rows: Ints) -> tuple[Floats, Bools, Floats]:
-    """For these units: the pixel above each head, whether it is in view, and the unit's width in pixels."""
+    """For these units: the pixel above each head, whether it can be seen, and its width in pixels."""
     heads = preview.render_state.position.take(rows, axis=0)
-    heads[:, 2] += 1.12 * preview.proxies.height[rows]
+    height = preview.proxies.height[rows]
+    heads[:, 2] += height + 0.12 * np.where(preview.world.units.building[rows], preview.unit_height, height)
     pixels, in_view, zoom = viewport.locate(heads)
-    return pixels, in_view, 2.4 * preview.world.units.radius[rows] * zoom
+    return pixels, in_view & ~preview.hidden[rows], 2.4 * preview.world.units.radius[rows] * zoom
 
 
 def _favoured(preview: GamePreview, most_selected: int = MAX_FAVOURED) -> Bools:
     """The units that keep their labels at any distance: the selected and those in no army, if few."""
-    alone, selected = ~preview.member_table.spawned, preview.selected
+    alone, selected = ~preview.member_table.spawned & (preview.world.units.serial >= 0), preview.selected
+    if np.count_nonzero(preview.world.units.alive) <= MAX_FAVOURED:
+        alone |= preview.staged.roster.is_copy
     favoured = alone if np.count_nonzero(alone) <= MAX_FAVOURED else np.zeros_like(alone)
     return favoured | selected if np.count_nonzero(selected) <= most_selected else favoured
 
@@ -77,10 +88,14 @@ def _legible(favoured: Bools, in_view: Bools, widths: Floats, smallest: float, m
     return np.append(large[decluttering.greatest(widths[large], most)], np.flatnonzero(in_view & favoured))
 
 
-def _draw_health_bars(preview: GamePreview, viewport: Viewport, scale: float) -> None:
+def _draw_health_bars(running: GameSession, viewport: Viewport, scale: float) -> None:
     """Draw health bars. In a large selection only the wounded have one, and in a crowd it fits its unit."""
+    preview = running.preview
     units, favoured = preview.world.units, _favoured(preview)
-    rows = np.flatnonzero(units.alive & ((favoured & preview.selected) | (units.health < units.full_health)))
+    wanted = units.alive & ((favoured & preview.selected) | (units.health < units.full_health))
+    if building := preview.building:
+        wanted[units.row[building.id]] = True
+    rows = np.flatnonzero(wanted)
     if not len(rows):
         return
     pixels, in_view, widths = _heads(preview, viewport, rows)
@@ -88,22 +103,32 @@ def _draw_health_bars(preview: GamePreview, viewport: Viewport, scale: float) ->
     rows = rows[chosen]
     width = np.clip(widths[chosen], BAR_WIDTHS[0] * scale * favoured[rows], BAR_WIDTHS[1] * scale)
     colours = np.array([primitives.team_colour(team) for team in units.teams])[units.team[rows]]
-    _draw_bars(pixels[chosen], width, units.health[rows] / units.full_health[rows], colours, scale)
+    frames = np.array([SIDE_COLOURS.get(side_of(running, team), (0, 0, 0, 0)) for team in units.teams])
+    shares = units.health[rows] / units.full_health[rows]
+    _draw_bars(pixels[chosen], width, shares, colours, scale, frames[units.team[rows]])
 
 
 def _draw_build_progress(preview: GamePreview, viewport: Viewport, scale: float) -> None:
-    for name, progress in preview.props.prop_state.buildings().items():
-        if progress and (ghost := preview.props.ghosts.get(name)):
-            pixels, in_view = viewport.project(np.array([ghost.top]))
-            if in_view[0]:
-                above, width = np.add(pixels, (0, 8 * scale)), np.array([56 * scale])
-                _draw_bars(above, width, np.array([progress]), icons.TINTS["problem"], scale)
+    for ghost, progress in buildings.unfinished(preview).values():
+        pixels, in_view = viewport.project(np.add([ghost.top], (0, 0, 0.12 * preview.unit_height)))
+        if progress and in_view[0]:
+            above, width = np.add(pixels, (0, 8 * scale)), np.array([56 * scale])
+            _draw_bars(above, width, np.array([progress]), icons.TINTS["problem"], scale)
 
 
-def _draw_bars(pixels: Floats, width: Floats, fraction: Floats, colours: ArrayLike, scale: float) -> None:
+def _draw_bars(
+    pixels: Floats,
+    width: Floats,
+    fraction: Floats,
+    colours: ArrayLike,
+    scale: float,
+    frames: ArrayLike | None = None,
+) -> None:
     height = np.minimum(BAR_HEIGHT * scale, np.maximum(width / 4.5, 2))
     size = np.column_stack([width, height]).round()
     low = (pixels - size * (0.5, 0)).round()
+    if frames is not None:
+        primitives.rectangles(low - 2, low + size + 2, frames)
     primitives.rectangles(low - 1, low + size + 1, primitives.BACKDROP)
     primitives.rectangles(low, low + size * np.column_stack([fraction, np.ones(len(fraction))]), colours)
 

@@ -13,14 +13,14 @@ from ...core.view import decluttering
 from ..common.viewport import Viewport
 from ..drawing import primitives
 from ..play.game_session import GameSession
-from . import aiming, chosen_order, inspectors, reference
+from . import aiming, buildings, chosen_order, fog, inspectors, reference
 from .ground_draw import MARKER_COLOURS, MAX_STATIC_SEGMENTS, GroundDraw
+from .unit_labels import SIDE_COLOURS, side_of
 
 VECTOR_SECONDS = 0.5
 TRAIL_LENGTH = 0.9  # how long a shot's trail is, in heights of the shooter
 MAX_TRAILS, MIN_TRAIL_PIXELS = 1000, 3  # only the nearest are drawn, and none shorter in pixels
 MAX_STALKS = 200  # the lines that tell which ground the selected flyers are over
-_GHOST = np.array([0.45, 0.78, 1])
 _navmesh_caches: WeakKeyDictionary[GameSession, Cache[None, primitives.Lines]] = WeakKeyDictionary()
 
 
@@ -28,14 +28,17 @@ def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
     preview, overlays = running.preview, context.scene.rts.overlays
     scale = context.preferences.system.ui_scale
     ground_draw = GroundDraw(preview.world, viewport, scale)
+    if overlays.sight or overlays.fog:
+        fog.draw(running, hides=overlays.fog)
     gpu.state.depth_test_set("LESS_EQUAL")
     if overlays.mesh:
         _navmesh_lines(running, ground_draw).draw(scale)
     _draw_movement(overlays, running, ground_draw)
-    _draw_ghosts(preview, viewport)
+    buildings.draw(running, viewport, ground_draw)
     reference.draw_ghosts(context, preview.world.time)
     _draw_trails(preview, viewport, scale)
     _draw_selection(running, ground_draw)
+    _draw_sides(running, ground_draw)
     gpu.state.depth_test_set("NONE")
     for marker in running.markers:
         radii = marker.radius * (1 + (1 - marker.age) ** 2) * np.array([1.2, 0.6])
@@ -70,12 +73,16 @@ def _draw_selection(running: GameSession, ground_draw: GroundDraw) -> None:
         ).draw(2)
 
 
-def _draw_ghosts(preview: GamePreview, viewport: Viewport) -> None:
-    """Draw translucent building ghosts. Faces turned from the view are darker, which shows their form."""
-    towards = np.array(viewport.region.data.view_matrix)[2, :3]
-    for ghost in preview.props.ghosts.values():
-        light = 0.55 + 0.45 * np.abs(ghost.normals @ towards)
-        primitives.fans(ghost.triangles, np.column_stack([np.outer(light, _GHOST), np.full(len(light), 0.3)]))
+def _draw_sides(running: GameSession, ground_draw: GroundDraw) -> None:
+    """Ring the allies and the neutrals of the commanded team, whose own colours do not tell that they are."""
+    preview, units = running.preview, running.preview.world.units
+    colours = [SIDE_COLOURS.get(side_of(running, team)) for team in units.teams]
+    if not any(colours):
+        return
+    table = np.array([colour or (0, 0, 0, 0) for colour in colours], np.float32)
+    rows = np.flatnonzero(units.solid & ~preview.hidden & (table[units.team, 3] > 0))
+    feet = preview.render_state.position[rows]
+    ground_draw.footprints(feet, units.radius[rows], table[units.team[rows]]).draw_rings(1.5, opacity=0.8)
 
 
 def _draw_trails(preview: GamePreview, viewport: Viewport, scale: float) -> None:
@@ -83,7 +90,7 @@ def _draw_trails(preview: GamePreview, viewport: Viewport, scale: float) -> None
     flights = preview.props.flights
     if not len(flights.source):
         return
-    lengths = np.minimum(TRAIL_LENGTH * preview.proxies.height[flights.source], flights.flown)
+    lengths = np.minimum(TRAIL_LENGTH * preview.props.shooter_height, flights.flown)
     _, in_view, zoom = viewport.locate(flights.position, reach=lengths)
     shown = np.flatnonzero(in_view & (lengths * zoom >= MIN_TRAIL_PIXELS * scale))
     shown = shown[decluttering.greatest(zoom[shown], MAX_TRAILS)]
@@ -121,7 +128,7 @@ def _draw_movement(overlays: OverlayProperties, running: GameSession, ground_dra
         (overlays.separation, view.separation, (1, 0.2, 0.8, 1)),
     ):
         if shown:
-            rows = np.flatnonzero(world.units.alive)
+            rows = np.flatnonzero(world.units.solid & ~running.preview.hidden)
             tips = position + VECTOR_SECONDS * np.pad(vectors, ((0, 0), (0, 1)))
             ground_draw.lines(
                 ground_draw.in_view(np.stack([position, tips], axis=1).take(rows, axis=0)), colour, 2

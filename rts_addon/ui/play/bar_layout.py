@@ -8,7 +8,7 @@ import bpy
 
 from ..common.viewport import Pixel, Viewport
 from . import buttons
-from .buttons import Button
+from .button import Button
 from .game_session import GameSession
 
 # In pixels at an interface scale of 1.

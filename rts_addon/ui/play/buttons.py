@@ -1,19 +1,20 @@
 """The registry of the bar's buttons. They are worked out from the selection whenever they are asked for."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import bpy
 import numpy as np
 
+from ...core.base.arrays import Bools
 from ...core.base.known_names import label_of
 from ...core.scenario.orders import Resume, Stance, Stop, Use
 from ...core.scenario.rules.abilities import Ability
 from ...core.scenario.rules.effects import EFFECT_KINDS
 from ...core.scenario.rules.skills import STANCES, Effect
 from ..common.redraw import redraw_viewports
-from . import control_groups, key_bindings, orders
+from . import building_buttons, control_groups, key_bindings, orders
+from .button import Button
 from .game_session import SELECT, GameSession
 
 ATTACK_MOVE, PATROL = "attack_move", "patrol"
@@ -33,25 +34,6 @@ _AIMS = {
     "point": "a point",
     "area": "an area",
 }
-
-
-@dataclass(frozen=True)
-class Button:
-    """One button of the command bar: its look, its key, and what pressing it calls."""
-
-    name: str
-    identifier: str
-    callback: Callable[[GameSession, Any], object]  # takes the data
-    data: Any = None
-    section: str = "orders"  # those of one section stand together
-    glyph: str = ""  # one of the overlay's, or a few letters
-    tip: str = ""
-    key: str = key_bindings.NONE
-    lit: bool = False  # it is armed, or in force
-    refusal: str = ""  # why it is grey
-    wait: float = 0.0  # seconds of its cooldown that are left
-    cooldown: float = 0.0
-    disarms: bool = True  # pressing it cancels what is armed
 
 
 def current(running: GameSession) -> list[Button]:
@@ -177,6 +159,10 @@ def _abilities(running: GameSession) -> Iterator[Button]:
         )
 
 
+def _construction(running: GameSession) -> Iterable[Button]:
+    return building_buttons.of_workers(running, lambda: {button.key for button in _abilities(running)})
+
+
 def _groups(running: GameSession) -> Iterator[Button]:
     for action, number in key_bindings.GROUPS.items():
         if number in running.groups and (members := control_groups.members(running, number)).any():
@@ -189,11 +175,25 @@ def _groups(running: GameSession) -> Iterator[Button]:
                 f"x{np.count_nonzero(members)}",
                 "Select it. Twice centres the view on it. With its key, Ctrl sets it and Shift adds to it",
                 key_bindings.key_of(action),
-                bool((members == running.preview.selected).all()),
+                _is_selected(running, members),
             )
 
 
-PROVIDERS: list[Callable[[GameSession], Iterable[Button]]] = [_orders, _stances, _abilities, _groups]
+PROVIDERS: list[Callable[[GameSession], Iterable[Button]]] = [
+    _orders,
+    _stances,
+    _abilities,
+    _construction,
+    building_buttons.of_building,
+    _groups,
+]
+
+
+def _is_selected(running: GameSession, members: Bools) -> bool:
+    preview = running.preview
+    if preview.selected.any():
+        return bool((members == preview.selected).all())
+    return bool((members == running.living(preview.chosen_ids)).all())
 
 
 def _give(running: GameSession, kind: type[Stop | Resume]) -> None:

@@ -13,6 +13,7 @@ from ...bridge.picking.raycaster import Ray, ground_location
 from ...bridge.playback.game_preview import GamePreview
 from ...bridge.playback.unit_camera import UnitCamera
 from ...bridge.protocols import PlaybackProperties
+from ...core.base.arrays import Floats
 from ...core.base.geometry2d import to_pairs
 from ..common.preferences import Section
 from ..common.saved_view import SavedView
@@ -157,7 +158,7 @@ class PlayCamera:
         right = rotation @ Vector((1, 0, 0))
         view.view_perspective = "PERSP"
         view.view_rotation = Euler((TILT, 0, math.atan2(right.y, right.x))).to_quaternion()
-        x, y, z = point or self._preview.render_state.position.mean(axis=0)
+        x, y, z = point or self._positions().mean(axis=0)
         self._aim(view, complex(x, y), z)
         view.view_distance = self._clamp_distance((eye - view.view_location).length)
 
@@ -168,16 +169,32 @@ class PlayCamera:
             spot = np.clip(spot, *to_pairs(terrain.corners))
         view.view_location = world.on_ground(spot, view.view_location.z if z is None else z)[0]
 
+    def _positions(self) -> Floats:
+        """Those of all units and buildings, or else the middle of the map."""
+        preview = self._preview
+        if (in_play := preview.world.units.serial >= 0).any():
+            return preview.render_state.position[in_play]
+        ground = preview.world.ground.surface
+        return preview.world.on_ground(to_pairs([(ground.low + ground.high) / 2]))
+
+    def _selected_positions(self) -> Floats:
+        building = self._preview.building
+        return (
+            np.array([building.position])
+            if building
+            else self._preview.render_state.position[self._preview.selected]
+        )
+
     def _floor_of_selection(self) -> float:
-        return float(np.median(self._preview.render_state.position[self._preview.selected, 2]))
+        return float(np.median(self._selected_positions()[:, 2]))
 
     def _clamp_distance(self, distance: float) -> float:
         nearest, furthest = np.multiply(DISTANCES, self._preview.unit_height)
-        spread = math.hypot(*map(np.ptp, self._preview.render_state.position.T[:2]))
+        spread = math.hypot(*map(np.ptp, self._positions().T[:2]))
         return float(np.clip(distance, nearest, max(furthest, OVERVIEW * spread)))
 
     def _middle_of_selection(self) -> complex | None:
-        positions = self._preview.render_state.position[self._preview.selected, :2]
+        positions = self._selected_positions()[:, :2]
         return complex(*positions.mean(axis=0)) if len(positions) else None
 
 

@@ -16,7 +16,7 @@ def members(running: GameSession, number: int) -> Bools:
 
 def assign(running: GameSession, number: int, add: bool = False) -> None:
     earlier = running.groups[number].ids if add and number in running.groups else ()
-    running.groups[number] = UnitGroup(tuple(dict.fromkeys((*earlier, *running.preview.selected_ids))))
+    running.groups[number] = UnitGroup(tuple(dict.fromkeys((*earlier, *running.preview.chosen_ids))))
 
 
 def recall(running: GameSession, number: int) -> None:

@@ -47,6 +47,7 @@ class GameSession(Session):
         self.planned_slots: Floats | None = None  # [selected, 2], during a right drag
         self.armed = SELECT  # the identifier of the button whose target the next click gives
         self.patrol_points: list[Place] = []  # given since Patrol was armed
+        self.build_heading = 0.0  # of the next building that is placed
         self.pointer: tuple[int, Pixel] | None = None  # the address of its region, and the window's pixel
         self.space = 0  # the address of the 3D Viewport whose view the game may move
         self.groups: dict[int, UnitGroup] = {}
@@ -54,7 +55,6 @@ class GameSession(Session):
         self.seek_target: int | None = None  # the tick that the next frames seek
         self.on_end: set[Callable[[], None]] = set()
         self._traces: list[tuple[int, PickTrace | None]] = []  # by tick
-        self._team = ""
         self._focus: tuple[Viewer, bytes] | None = None  # the view and the selection at the last frame
         self._focus_changed = False
 
@@ -72,12 +72,8 @@ class GameSession(Session):
 
     @property
     def team(self) -> str:
-        """The team that was last selected from. At first, one that has a store."""
-        world = self.preview.world
-        if (row := self.first_selected) is not None:
-            self._team = world.units.team_of(row)
-        owners = (store.team for store in world.sites.stores.values() if store.team in world.units.teams)
-        return self._team or next(owners, world.units.teams[0])
+        """The team that the player commands."""
+        return self.preview.team
 
     @property
     def trace(self) -> PickTrace | None:
@@ -123,6 +119,9 @@ class GameSession(Session):
         if self.preview.orders_are_edited:
             self.request_seek(self.tick)
         self._run(elapsed, playback.speed, user_is_busy)
+        if self.preview.world.winner and not self.paused:
+            self.paused = True
+            redraw_viewports()
         self.markers = [marker for marker in self.markers if marker.age < 1]
         if space:
             self.camera.look_through(space)
@@ -150,7 +149,7 @@ class GameSession(Session):
         proxies = self.preview.proxies
         self._pacer.settle()
         self.preview.seek(tick, goes_on)
-        self.seek_target = tick if self.preview.world.tick < tick else None
+        self.seek_target = tick if self.preview.world.tick < tick and not self.preview.world.winner else None
         self.markers, self.planned_slots = [], None
         if self.preview.proxies is not proxies:  # the units are others, or in other rows
             self.camera.restore()
@@ -191,7 +190,7 @@ class GameSession(Session):
             self.seek(self.seek_target, lambda: time.monotonic() - self._clock < SEEK_FRAME)
         elif self._take_in_edits(stands_still=True):
             self.step(0)
-        elif self._focus_changed and self.preview.proxies.batches:
+        elif (self._focus_changed and self.preview.proxies.batches) or self.preview.fog_is_outdated:
             self.preview.show(self._pacer.lag)
             redraw_viewports(sidebar=False)
         elif self.markers:

@@ -1,6 +1,6 @@
 """The key bindings during play, and their section of the preferences, where each can be changed."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Set
 from typing import Any
 
 import bpy
@@ -32,6 +32,7 @@ ACTIONS: dict[str, dict[str, tuple[str, str]]] = {
         "resume": ("Resume Route", "U"),
         "stance": ("Next Stance", "S"),
         "formation": ("Next Formation", "F"),
+        "turn": ("Turn a Building", "TAB"),
     },
     "Abilities": _ABILITIES,
     "Time": {
@@ -106,8 +107,14 @@ def ability_keys(abilities: Mapping[str, Ability]) -> dict[str, str]:
     for name, ability in abilities.items():
         if (key := wanted_key(name, ability)) not in taken:
             taken.add(found.setdefault(name, key))
-    spare = (key for key in SPARE if key not in taken)
+    spare = spare_keys(taken)
     return {name: found.get(name) or next(spare, NONE) for name in abilities}
+
+
+def spare_keys(taken: Set[str] = frozenset()) -> Iterator[str]:
+    """Yield the keys that no action is bound to, and that are not among these."""
+    bound = {*taken, *map(key_of, _OWN)}
+    return (key for key in SPARE if key not in bound)
 
 
 def wanted_key(name: str, ability: Ability) -> str:

@@ -41,7 +41,8 @@ def markers_of(world: World, order: Command) -> Iterator[OrderMarker]:
     points, entities = order.KIND.points(order), order.KIND.entities(order)
     if not (points or entities):
         return
-    radius = float(world.units.radius[world.units.rows(units_of(order))].max(initial=0))
+    radii = world.units.radius[world.units.rows(units_of(order))]
+    radius = float(radii.max()) if len(radii) else world.ground.surface.step_height
     if isinstance(order, Move):
         kind, label = ("attack", "Attack-move") if order.attack else ("move", "")
         yield OrderMarker(kind, _on_floor(world, order.move), radius, label)

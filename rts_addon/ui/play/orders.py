@@ -5,7 +5,8 @@ import numpy as np
 
 from ...core.base.problem import Problem
 from ...core.base.schema import Place
-from ...core.scenario.orders import Command, Move, Patrol, Target, Use
+from ...core.building_reports import BuildingReport
+from ...core.scenario.orders import Command, Move, Patrol, Rally, Target, Use
 from .game_session import GameSession
 from .order_markers import markers_of
 
@@ -35,6 +36,18 @@ def patrol(running: GameSession, point: Place, queue: bool = False) -> None:
 def target(running: GameSession, name: str, queue: bool = False) -> None:
     """Give the order that a right click on that Job Factory or unit means."""
     give(running, Target(running.preview.selected_ids, name, queue=queue))
+
+
+def rally(running: GameSession, building: BuildingReport, target: str | Place | None) -> None:
+    """Set where a building's new units go. With the building itself as the target, they stay at its door."""
+    if not running.preview.world.train_options(building.id):
+        running.preview.notify(f"{building.id} trains no units, and so has no rally point")
+    elif target == building.id:
+        give(running, Rally(building.id))
+    elif isinstance(target, str):
+        give(running, Rally(building.id, on=target))
+    elif target:
+        give(running, Rally(building.id, at=target))
 
 
 def use(running: GameSession, name: str, at: Place | None = None, on: str | None = None) -> bool:

@@ -14,6 +14,12 @@ def subject(context: Context) -> Any:
         found = running.preview.object_of(row)
         if found:
             return found
+    if (
+        running
+        and (building := running.preview.building)
+        and (found := running.preview.staged.buildings.models.object_of(building))
+    ):
+        return found
     active = context.view_layer.objects.active
     return active and (owner_of(active) or active)
 

@@ -15,8 +15,19 @@ _ICON_OF_KEY = {"SPACE": "EVENT_SPACEKEY", "RET": "EVENT_RETURN"}
 _WIDE_ICONS = {"EVENT_SPACEKEY": 3.5, "EVENT_ESC": 1.5}  # from 4.3 on, they spill over the label
 
 
-def game_hints(aiming: bool) -> list[Hint]:
-    """`aiming` says that a button is armed, and waits for its target."""
+def game_hints(aiming: bool, placing: bool = False, rallying: bool = False) -> list[Hint]:
+    """`aiming` says that a button is armed, and waits for its target, and `placing` that it is a building's.
+
+    With `rallying`, a building is selected.
+    """
+    if placing:
+        turn = _with_keys([(("turn",), "Turn")])
+        return [
+            (("MOUSE_LMB",), "Place"),
+            (("EVENT_SHIFT",), "More"),
+            *turn,
+            (("MOUSE_RMB", "ESC"), "Cancel"),
+        ]
     if aiming:
         return [
             (("MOUSE_LMB",), "Confirm"),
@@ -29,6 +40,8 @@ def game_hints(aiming: bool) -> list[Hint]:
         (("MOUSE_RMB_DRAG",), "Facing"),
         (("EVENT_SHIFT",), "Add / Queue"),
     ]
+    if rallying:
+        by_mouse[1:] = [(("MOUSE_RMB",), "Rally Point")]
     actions: list[Hint] = [(("halt",), "Halt"), _PAUSE, (("step_back", "step"), "Step"), _SPEED]
     actions.append((("type",), "Type"))
     if camera.SECTION.values().use:

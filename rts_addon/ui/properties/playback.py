@@ -87,6 +87,14 @@ class RTSOverlays(bpy.types.PropertyGroup):
         BoolProperty, "Health Bars", "Show the health of selected and wounded units", default=True
     )
     numbers: setting(BoolProperty, "Damage Numbers", "Show every change of health and stock", default=True)
+    sight: setting(
+        BoolProperty, "Team Sight", "Shade the ground that the commanded team and its allies do not see"
+    )
+    fog: setting(
+        BoolProperty,
+        "Fog of War",
+        "Also hide the units and buildings that they do not see. The play and its bake stay the same",
+    )
     readout: setting(
         BoolProperty,
         "Frame Readout",

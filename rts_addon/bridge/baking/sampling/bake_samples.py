@@ -14,6 +14,7 @@ from ....core.animation.layers import DEPTH, ClipBlend, Layers
 from ....core.base.arrays import Bools, Floats, Ints
 from ....core.base.clock import DT, TICK_RATE
 from ....core.base.events import of_kind
+from ....core.building_reports import BuildingReport
 from ....core.scenario.orders import Edit, Order
 from ....core.world import RenderState, World
 from ...props.prop_state import Chunk, PropState
@@ -39,6 +40,15 @@ class ChunkSpan:
     chunk: Chunk
     first: int  # sample
     last: int
+
+
+@dataclass
+class BuildingSamples:
+    """A building as it was last seen, and its progress and its fall at each sample."""
+
+    report: BuildingReport
+    progress: Floats  # [S]; 0 while it is not in play
+    is_rubble: Bools  # [S]
 
 
 def _empty_blend(shape: tuple[int, int]) -> ClipBlend:
@@ -76,6 +86,8 @@ class BakeSamples:
         self.chunk_spans: list[ChunkSpan] = []
         self.emptied: dict[str, int] = {}  # by Job Factory: the first sample without it
         self.risen: dict[str, Floats] = {}  # by building: [S], from 0 to 1
+        self.sunk: dict[str, Floats] = {}  # by gate and fallen building: [S], from 1 to 0
+        self.buildings: dict[str, BuildingSamples] = {}  # by id
         self.cuts: dict[int, str | None] = {}  # by frame: the unit that Switch Camera looks through
         self.eye_reach: dict[str, float] = {}  # the radius of each of those units
         self.pose_markers = MarkerSamples(slots.of, self.instanced)
@@ -99,7 +111,7 @@ class BakeSamples:
         world = self.world
         for sample, frame in enumerate(self.frames.tolist()):
             tick = round(frame * TICK_RATE / self.fps, 6)
-            while world.tick < tick:
+            while world.tick < tick and not world.winner:
                 self._step(sample)
                 if number_samples:
                     number_samples.step(world)
@@ -112,6 +124,7 @@ class BakeSamples:
             self._record_shots(sample, by_row)
             self._record_chunks(sample)
             self._record_sites(sample)
+            self._record_buildings(sample)
             yield (sample + 1) / len(self.frames)
 
     def trajectories_of(self, row: int) -> tuple[Trajectories, int]:
@@ -203,3 +216,19 @@ class BakeSamples:
             if name not in self.risen:
                 self.risen[name] = (np.arange(len(self.frames)) >= sample) * 1.0  # an edit may add it
             self.risen[name][sample] = progress
+
+    def _record_buildings(self, sample: int) -> None:
+        count = len(self.frames)
+        for name, share in self._prop_state.sinking().items():
+            if name not in self.sunk:
+                self.sunk[name] = np.ones(count)
+            self.sunk[name][sample] = share
+        for name, report in self.world.buildings.items():
+            if name not in self.buildings:
+                self.buildings[name] = BuildingSamples(report, np.zeros(count), np.zeros(count, bool))
+            own = self.buildings[name]
+            own.report, own.progress[sample], own.is_rubble[sample] = (
+                report,
+                report.progress,
+                report.state == "fallen",
+            )

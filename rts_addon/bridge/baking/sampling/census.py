@@ -38,11 +38,12 @@ class Arrival:
 
 
 class Census:
-    """The arrivals of a take. `count` fills them in."""
+    """The arrivals of a take, and the tick at which it is won, if it is. `count` fills them in."""
 
     def __init__(self, scenario: Scenario, roster: Roster) -> None:
         self.roster, self.arrivals = roster, dict[str, Arrival]()
         self.kinds: dict[int, UnitType] = {}  # by look, as its first unit had it
+        self.won_at: int | None = None
         self._scenario = scenario
         self._seen: MemberTable | None = None
 
@@ -60,10 +61,11 @@ class Census:
         if not self.needs_a_play:
             return
         world = World(self._scenario)
-        while world.tick < ticks:
+        while world.tick < ticks and not world.winner:
             world.step()
             self._note_arrivals(world)
             yield world.tick / ticks
+        self.won_at = world.tick if world.winner else None
 
     def copies(self) -> Counter[int]:
         """Count the trained and spawned units, by look."""

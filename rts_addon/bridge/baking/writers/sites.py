@@ -1,4 +1,4 @@
-"""Writes the Job Factories that change: those that are emptied go, and buildings rise."""
+"""Writes the scenery that changes: emptied Job Factories go, sites rise, and gates and buildings sink."""
 
 import math
 from collections import defaultdict
@@ -12,6 +12,7 @@ from mathutils import Matrix, Vector
 
 from ...blender.hierarchy import Part
 from ...blender.versions import HAS_SLOTS
+from ...props.models import foot_of
 from ...rig.actions import players, shape_keys_of
 from ...rig.channels import ROOT_ATTRIBUTES
 from ...rig.puppet import Puppet
@@ -33,14 +34,14 @@ _STRIP_SETTINGS = (
 def add_changed_sites(
     bake: BakeContext, scan: SceneScan, objects: dict[str, Object], keyed: set[Object], collection: Collection
 ) -> None:
-    """Key copies of the sites that empty or rise. `objects` are the authored Job Factories, by id.
+    """Key copies of the sites that empty, rise or sink. `objects` are the authored ones, by id.
 
     `keyed` is the scenery that the timeline moves.
     """
     samples = bake.samples
     gone: dict[Object, dict[ScatteredEntity, float]] = defaultdict(dict)  # by scatterer: from which frame on
-    for name in (name for name in samples.risen | samples.emptied if name in objects):
-        obj, rises = objects[name], name in samples.risen
+    for name in (name for name in samples.risen | samples.sunk | samples.emptied if name in objects):
+        obj, rises = objects[name], name in samples.risen or name in samples.sunk
         if isinstance(obj, ScatteredEntity):
             gone[obj.owner.scatterer][obj] = ALWAYS if rises else bake.frames[samples.emptied[name]]
         if rises or not isinstance(obj, ScatteredEntity):
@@ -58,12 +59,14 @@ def _copy(
     bake: BakeContext, scan: SceneScan, name: str, obj: Object, is_keyed: bool, collection: Collection
 ) -> None:
     samples = bake.samples
-    foot = samples.foot_of(name)
-    if name in samples.risen and len(shape := scan.static_geometry.triangles(obj)):
-        foot[2] = shape[..., 2].min()
+    foot = (
+        np.array(foot_of(scan, obj))
+        if name in samples.risen or name in samples.sunk
+        else samples.foot_of(name)
+    )
     puppet = copy_scenery(bake, scan, name, obj, foot.tolist(), collection)
     there = np.arange(len(samples.frames)) < samples.emptied.get(name, len(samples.frames))
-    risen = samples.risen.get(name, 1.0) * there
+    risen = samples.risen.get(name, 1.0) * samples.sunk.get(name, 1.0) * there
     bake.resize(puppet, np.column_stack([risen > 0, risen > 0, risen]))
     if is_keyed and _is_carried(obj):
         _carry_along(bake, puppet, obj, foot.tolist(), collection)

@@ -14,7 +14,7 @@ from ....core.scenario.orders import Move
 from ....core.scenario.rules import job_types
 from ....core.scenario.rules.abilities import ON_A_UNIT, Ability
 from ...common.viewport import Pixel, Viewport
-from .. import bar_layout, buttons, orders
+from .. import bar_layout, building_buttons, buttons, orders
 from ..game_session import SELECT, GameSession
 
 NEAR_MISS = 8  # pixels
@@ -37,11 +37,14 @@ def left_click(running: GameSession, viewport: Viewport, pixel: Pixel, shift: bo
 
 
 def right_click(running: GameSession, viewport: Viewport, pixel: Pixel, queue: bool = False) -> None:
-    """Cancels what is armed, or gives the selection a job or a move."""
+    """Cancels what is armed, gives the selection a job or a move, or sets a building's rally point."""
     if running.armed != SELECT or on_bar(running, viewport, pixel):
         running.arm(SELECT)
         return
     preview, raycaster = running.preview, _cast_ray(running, viewport, pixel)
+    if building := preview.building:
+        orders.rally(running, building, raycaster.rally_target())
+        return
     found = raycaster.order() if preview.selected.any() else None
     if _inspecting(running):
         running.trace = pick_trace.of_right_click(preview, raycaster, found)
@@ -79,6 +82,8 @@ def select(running: GameSession, chosen: Bools, extend: bool = False) -> None:
 def select_alike(running: GameSession, viewport: Viewport, row: int, extend: bool = False) -> None:
     """Select the units in view that have this one's type and team."""
     preview, units = running.preview, running.preview.world.units
+    if units.building[row]:
+        return
     alike = (units.type == units.type[row]) & (units.team == units.team[row])
     in_view = viewport.project(preview.render_state.position)[1] & selectable(preview)
     chosen = alike & in_view
@@ -109,7 +114,7 @@ def select_box(
 def select_scenery(running: GameSession, viewport: Viewport, pixel: Pixel) -> None:
     """Select an object with Blender's own selection, so that the user can drag an obstacle with G."""
     objects, raycaster = running.preview.view_layer.objects, Raycaster(running.preview, viewport.ray(pixel))
-    running.preview.selected[:] = False
+    running.preview.selected = np.zeros_like(running.preview.selected)
     for obj in objects.selected[:]:
         obj.select_set(False)
     if raycaster.scenery:
@@ -165,9 +170,15 @@ def _pick(running: GameSession, viewport: Viewport, pixel: Pixel) -> int | None:
 def aim(running: GameSession, viewport: Viewport, pixel: Pixel, shift: bool, row: int | None = None) -> None:
     """Give the armed button its target: the unit in `row`, or else what is at the pixel.
 
-    After a miss it stays armed. With Shift, so do attack-move and patrol.
+    After a miss it stays armed. With Shift, so do attack-move, patrol and a building.
     """
     preview, armed = running.preview, armed_ability(running)
+    if name := building_buttons.armed_type(running):
+        if not (spot := ground_point(preview, viewport.ray(pixel))):
+            preview.notify("Click the ground")
+        elif building_buttons.place(running, name, spot, shift) and not shift:
+            running.arm(SELECT)
+        return
     on_a_unit = bool(armed and armed[1].target in ON_A_UNIT)
     if row is None and (on_a_unit or running.armed == buttons.ATTACK_MOVE):
         row = _pick(running, viewport, pixel)

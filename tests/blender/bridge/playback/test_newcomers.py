@@ -114,6 +114,7 @@ def test_a_unit_or_an_army_added_during_play_joins_then_and_so_it_does_in_the_re
     name, count = "Late#0" if count else "Late", count or 1
     assert preview.world.unit(name).position[1] == pytest.approx(9, abs=3) and not late.visible_get()
     assert shown_meshes() == 1 + count
+    preview.give(Move((name,), (9, 9)))
     bpy.ops.rts.step(ticks=29)
     watched = preview.world.state_hash()
     bpy.ops.rts.seek(seconds=0.5)
