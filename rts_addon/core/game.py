@@ -26,6 +26,7 @@ from .scenario.scenario import Scenario
 from .state.activity import ATTACK_MOVING, Activity
 from .state.order_queue import OrderQueue
 from .state.perception import Perception
+from .state.shore import sort_out_starts
 from .state.stock import Stock
 from .state.units import Units
 from .systems.abilities.ability_system import AbilitySystem
@@ -78,6 +79,7 @@ class Game(UnitState):
             rolls=bool(units.caravan.any()),
         )
         self.spawner = Spawner(scenario, units, rules.unit_types, navigator, log)
+        self.start_problems = sort_out_starts(units, navigator)  # ids and faults, told in the first tick
         self.crowd = crowd = Crowd(units.bodies, navigator, scenario.movement)
         for name, model in scenario.extensions.steering_models.items():
             crowd.add_steering_model(name, model)
@@ -143,6 +145,8 @@ class Game(UnitState):
         """Advance by one tick, in which these orders are given."""
         self.journal.next_tick()
         tick = self.journal.tick
+        for name, fault in self.start_problems if tick == 1 else ():
+            self.journal.report_problem(name, fault)
         self._backlog += orders
         has_orders = bool(self._backlog) or self.triggers.has_orders
 

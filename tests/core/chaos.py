@@ -32,6 +32,9 @@ def random_changes(chance, world, point):
         abilities=ABILITIES,
         offers=pick([(), ("repair", "follow")]),
         caravan_range=pick([None, None, None, 14]),
+        locomotion=pick(["legs", "legs", "wheels", "tracks", "air", "water"]),
+        length=pick([None, 3]),
+        turret_arc=pick([None, None, 1]),
     )
     job = pick(["mine", "gather", "build", "repair", "follow", "own", "helper"])
     own = JobType(

@@ -73,7 +73,7 @@ class Crowd(UnitState):
         self._stuck = StuckDetector(agents, self._neighbours)
         self._long_bodies = LongBodies(agents, navigator)
         self.squeezed = self._long_bodies.squeezed  # [N], a long body and it overlap
-        self._drive = VehicleDrive(agents, ArcPlanner(agents, self._neighbours, navigator))
+        self._drive = VehicleDrive(agents, ArcPlanner(agents, self._neighbours, self._walls, navigator))
         self._elevation = Elevation(agents, navigator)
         self._tick = 0
         self._at_rest = False  # nothing will move until something is changed from outside

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, Ints
 from ...base.unit_table import UnitState, UnitTable, per_unit
 from ...navigation.geometry.level import Medium
 
@@ -75,6 +75,11 @@ class Mobility(UnitState):
         self.flyers, self.afloat = np.flatnonzero(flies), np.flatnonzero(swims)
         self.heavy = np.flatnonzero(self.acceleration > 0)
         self.all_on_land = not self.medium.any()
+
+    def room_to_react(self, rows: Ints, speed: Floats) -> Floats:
+        """Return how far off a goal has to be, for a unit at this speed not to brake or reverse."""
+        stopping = np.nan_to_num(speed**2 / self.acceleration[rows])
+        return np.maximum(stopping, 1.5 * self.turning_radius[rows])
 
 
 def _or_else(given: Floats, usual: Floats) -> Floats:

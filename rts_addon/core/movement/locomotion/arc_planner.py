@@ -17,17 +17,22 @@ from ..common.bodies import FRIENDS
 from ..common.capsules import between_spines
 from ..common.vectors import length
 from ..steering.neighbour_list import NeighbourList
+from ..steering.wall_collision import WallCollider
 
 FAN = np.array([0, -0.2, 0.2, -0.45, 0.45, -0.8, 0.8, -1.3, 1.3])  # radians off the wanted course
 GENTLE_TURN = 0.25  # radians; a course that only begins the turn, for where the whole of it is blocked
 POSES = np.array([0.06, 0.22, 0.45, 0.7, 1])  # shares of the horizon
+FEW_POSES = 3  # for more, it pays to ask first whether any wall is near
 MAX_DISCS = 7  # that stand in for a hull at a wall
 TAIL_SLACK = 0.3  # share of its radius by which the trailing end may swing over a wall
 COMFORT = 1.3  # the room from which on a pose costs nothing
 NUDGE = 0.8  # share of the contact distance at which a vehicle stops for a friend that makes way
 FORESIGHT = 1.5  # seconds for which another unit is taken to keep its velocity
+STRAIGHT_COST, LAST_RESORT = 0.8, 1.9  # added for not turning at all; the most that it then costs
+IN_LINE = 1.8  # factor on the distance at which two hulls touch end to end
+IN_LINE_COST = 4.0  # factor on the cost of deviating, for a vehicle that had better wait its turn
 ROUNDING = 1e-6
-# The costs of a course, next to 1 for being blocked at once.
+# The costs of a course, next to up to 1 for the share that is blocked, and 2 for being blocked at once.
 DEVIATION_COST, CHANGE_COST, TIGHTNESS_COST = 0.35, 0.08, 0.3  # per radian, per radian, and at most
 
 
@@ -42,6 +47,7 @@ class CourseQuery:
     circle: Floats  # the radius on which it turns
     horizon: Floats  # the distance that has to be clear
     speed: Floats  # at which it will about drive
+    in_line: Bools  # see `ArcPlanner.is_in_line`
 
     def pick(self, chosen: Bools) -> "CourseQuery":
         return CourseQuery(*(values[chosen] for values in vars(self).values()))
@@ -53,8 +59,10 @@ class ArcPlanner:
     Room is the distance from the spine to the nearest thing, over that at which they touch.
     """
 
-    def __init__(self, agents: AgentState, neighbours: NeighbourList, navigator: Navigator) -> None:
-        self._agents, self._neighbours, self._navigator = agents, neighbours, navigator
+    def __init__(
+        self, agents: AgentState, neighbours: NeighbourList, walls: WallCollider, navigator: Navigator
+    ) -> None:
+        self._agents, self._neighbours, self._walls, self._navigator = agents, neighbours, walls, navigator
 
     def choose(self, query: CourseQuery) -> tuple[Floats, Floats]:
         """Return each vehicle's change of heading, and how far it can drive so, which may be infinite."""
@@ -64,13 +72,20 @@ class ArcPlanner:
             some = query.pick(hindered)
             wanted, side = some.turn[:, None], np.sign(some.turn[:, None])
             gentle, other_way = wanted.clip(-GENTLE_TURN, GENTLE_TURN), wanted - side * 2 * np.pi
-            fan = np.hstack([wanted + FAN, gentle, np.where(np.abs(wanted) > 2, other_way, wanted)])
+            fan = np.hstack(
+                [0 * wanted, wanted + FAN, gentle, np.where(np.abs(wanted) > 2, other_way, wanted)]
+            )
             shares, tightness = self._try(some, fan)
             deviation = np.abs(fan - wanted)
             deviation[:, -2] = deviation[:, -2].clip(0, 1)
             deviation[:, -1] = np.abs(fan[:, -1]) - np.abs(some.turn)
+            deviation *= np.where(some.in_line, IN_LINE_COST, 1)[:, None]
             cost = 1 - shares + (shares == 0) + DEVIATION_COST * deviation + TIGHTNESS_COST * tightness
             cost += CHANGE_COST * np.abs(fan - some.last_turn[:, None]).clip(0, 2)
+            # Hulls that lie side by side cannot turn at all, and have to drive straight on until they part.
+            cost[:, 0] = np.where(
+                shares[:, 0] > 0, np.minimum(cost[:, 0] + STRAIGHT_COST, LAST_RESORT), np.inf
+            )
             best = np.arange(len(fan)), cost.argmin(axis=1)
             turn[hindered], free[hindered] = fan[best], shares[best]
         return turn, np.where(free < 1, free * query.horizon, np.inf)
@@ -102,9 +117,13 @@ class ArcPlanner:
     def room_at_walls(self, rows: Ints, gear: Floats, moved: Points, turned: Points) -> Floats:
         """Return the room [V, poses] of hulls that have `moved`, and have `turned` by a unit vector."""
         agents, room = self._agents, np.full(moved.shape, COMFORT)
-        spine, radius = agents.spine[rows] * gear, agents.bodies.radius[rows]
+        spine: Points = agents.spine[rows] * gear
+        radius = agents.bodies.radius[rows]
         reach = length(moved).max(axis=1) + length(spine) + COMFORT * radius
-        if not len(near := np.flatnonzero(self._clearance(rows, agents.position[rows], reach) < reach)):
+        near = np.flatnonzero(~(self._walls.least_distance(rows) >= reach))
+        if moved.shape[1] > FEW_POSES and len(near):
+            near = near[self._clearance(rows[near], agents.position[rows[near]], reach[near]) < reach[near]]
+        if not len(near):
             return room
         rows, spine, radius = rows[near], spine[near], radius[near]
         count = min(2 * int(np.ceil((length(spine) / radius).max())) + 1, MAX_DISCS)
@@ -125,12 +144,9 @@ class ArcPlanner:
         Friends that make way are not planned round, and count only once the hull is well into them.
         """
         agents, bodies, room = self._agents, self._agents.bodies, np.full(moved.shape, np.inf)
-        index = np.full(agents.count, -1)
-        index[rows] = np.arange(len(rows))
-        first, second = self._neighbours.first, self._neighbours.second
-        own, other = np.concatenate([first, second]), np.concatenate([second, first])
-        kept = (index[own] >= 0) & bodies.solid[other]
-        own, other = own[kept], other[kept]
+        index, own, other = self._pairs(rows)
+        if not len(own):
+            return room
         offset, touch = (
             agents.position[other] - agents.position[own],
             bodies.radius[own] + bodies.radius[other],
@@ -144,7 +160,8 @@ class ArcPlanner:
         else:
             kept &= ~soft
         own, other, offset, touch, soft = (each[kept] for each in (own, other, offset, touch, soft))
-        vehicle = index[own]
+        if not len(vehicle := index[own]):
+            return room
         offsets = offset[:, None] - moved[vehicle]
         if seconds is not None:  # those behind have to look out for themselves
             is_ahead = dot(offset, np.exp(1j * bodies.heading[own]) * gear[vehicle]) > 0
@@ -152,6 +169,26 @@ class ArcPlanner:
         apart = between_spines(offsets, agents.spine[own, None] * turned[vehicle], agents.spine[other, None])
         np.minimum.at(room, vehicle, length(apart) / (touch * np.where(soft, NUDGE, 1))[:, None])
         return room
+
+    def is_in_line(self, rows: Ints) -> Bools:
+        """Whether each has a friendly vehicle close ahead, that goes its way and is nearer to its goal."""
+        agents, (index, own, other) = self._agents, self._pairs(rows)
+        offset, to_goal = agents.position[other] - agents.position[own], agents.goal - agents.position
+        leads = agents.mobility.is_vehicle[other] & agents.walking[other] & agents.bodies.friends(own, other)
+        leads &= (dot(to_goal[own], to_goal[other]) > 0) & (dot(offset, to_goal[own] + to_goal[other]) > 0)
+        leads &= dot(offset, np.exp(1j * agents.bodies.heading[own])) > 0
+        size = agents.mobility.half_length + agents.bodies.radius
+        leads &= length(offset) < IN_LINE * (size[own] + size[other])
+        return np.bincount(index[own[leads]], minlength=len(rows)) > 0
+
+    def _pairs(self, rows: Ints) -> tuple[Ints, Ints, Ints]:
+        """Return each unit's index in `rows`, and the pairs of one of those and a neighbour."""
+        index = np.full(self._agents.count, -1)
+        index[rows] = np.arange(len(rows))
+        first, second = self._neighbours.first, self._neighbours.second
+        own, other = np.concatenate([first, second]), np.concatenate([second, first])
+        kept = (index[own] >= 0) & self._agents.bodies.solid[other]
+        return index, own[kept], other[kept]
 
     def is_cramped(self, rows: Ints) -> Bools:
         """Whether walls on both sides, at its middle or its nose, leave each vehicle no room to turn."""
@@ -163,7 +200,8 @@ class ArcPlanner:
         is_open = self._navigator.among(units.medium).in_sight(
             to_pairs(start), to_pairs(end), 0, units.z, units.height
         )
-        return ~is_open.reshape(2, 2, -1).any(axis=1).all(axis=0)
+        sides = is_open.reshape(4, -1)
+        return ~((sides[0] | sides[1]) & (sides[2] | sides[3]))
 
     def _clearance(self, rows: Ints, points: Points, reach: Floats) -> Floats:
         units = self._agents.bodies.cylinders(rows)

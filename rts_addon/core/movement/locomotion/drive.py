@@ -24,6 +24,7 @@ STEERING_TIME = 0.2  # seconds in which a small error in the heading would be ma
 REVERSE_SPEED, CORNER_SPEED, CREEP_SPEED = 0.5, 0.6, 0.3
 # Radians.
 MAX_SWERVE = 0.4  # by which steering may turn it off its path, since it plans round other units itself
+IN_LINE_TURN = 1.2  # with more to turn than this, it is manoeuvring, and in no line
 BEHIND = 2.2  # a goal this far off the heading is behind
 PIVOT_ANGLES = (0.3, 0.9)  # between these errors, tracks go from full speed to a standstill
 FACING_SLACK, WORK_FACING_SLACK, FACED = 0.3, 0.1, 0.02  # from which wheels shuffle to face a way, and until
@@ -36,6 +37,7 @@ TRACK_CIRCLE = 0.15  # on which tracks are taken to turn, at the least
 PARKING = 0.5  # radii to the side of its goal at which it may stop
 # Seconds for which it is blocked before it changes gear. They differ, so that one backs off first.
 WALL_WAIT, TRAFFIC_WAITS = 0.1, np.array([0.5, 1.4, 0.8, 1.7, 1.1])
+IN_LINE_WAIT = 1.5  # added for one that is behind another
 FACING_TIME = 12.0  # seconds after which it stops trying to face a way
 
 
@@ -51,6 +53,7 @@ class VehicleDrive(UnitState):
     _blocked_time = per_unit(0.0)
     _facing_time = per_unit(0.0)  # for which it has been turning to face a way
     _backs_out = per_unit(False)  # of a lane
+    _in_line = per_unit(False)  # behind another vehicle
     _at_wall = per_unit(False)  # it is a wall that blocks it
     _parks = per_unit(False)  # it gets no nearer to its goal
 
@@ -118,7 +121,7 @@ class VehicleDrive(UnitState):
         distance, yields = length(target), agents.giving_way[rows]
         is_last = goes & ~yields & (agents.distance_beyond[rows] == 0)
         swerve = np.angle(wanted * (ahead * target).conj())
-        most = np.where(yields | (agents.bypass_angle[rows] != 0), np.pi, MAX_SWERVE)
+        most = np.where(agents.bypass_angle[rows] != 0, np.pi, MAX_SWERVE * ~self._in_line[rows])
         turn = wrapped(np.angle(target) + swerve.clip(-most, most) * ~(is_last & (distance < size)))
         turn = np.where(yields, np.angle(wanted * ahead.conj()), turn)
         speed, pace = length(wanted), agents.pace[rows] * agents.bodies.speed_factor[rows]
@@ -151,12 +154,15 @@ class VehicleDrive(UnitState):
             turn[faces] = wrapped(agents.facing[rows] - agents.bodies.heading[rows])[faces]
             gear[faces], speed[faces] = self._shuffle_gear(rows[faces]), CORNER_SPEED * pace[faces]
         speed = np.minimum(speed * (goes | faces), np.where(gear < 0, REVERSE_SPEED * pace, np.inf))
-        return gear, turn * (goes | faces), speed, np.where(is_last, distance, distance + size / 2)
+        # What lies beyond the goal is no reason to swerve: the hull stops short if its nose meets it.
+        way_left = np.where(is_last, np.maximum(distance - size / 2, size / 10), distance + size / 2)
+        return gear, turn * (goes | faces), speed, way_left
 
     def _shunts(self, rows: Ints, inside: Bools) -> Bools:
         """Whether each is in the other gear, since it was blocked or its goal is `inside` its circle."""
         left, size = self._shunt_left[rows], self._length(rows)
         wait = np.where(self._at_wall[rows], WALL_WAIT, TRAFFIC_WAITS[rows % len(TRAFFIC_WAITS)])
+        wait += IN_LINE_WAIT * (self._in_line[rows] & ~self._at_wall[rows])
         changes = self._blocked_time[rows] > np.where(left > 0, WALL_WAIT, wait)
         left = np.where(changes, (left <= 0) * SHUNT * size, left)
         inside &= ~changes & ((left > 0) | (self._blocked_time[rows] == 0) & (self._rest[rows] <= 0))
@@ -179,6 +185,7 @@ class VehicleDrive(UnitState):
         circle = np.maximum(mobility.turning_radius[rows], speed / mobility.turn_rate[rows] / 2)
         stopping = speed**2 / (2 * BRAKES * mobility.acceleration[rows])
         horizon = np.minimum(np.maximum(HORIZON * size, 1.5 * stopping), way_left)
+        self._in_line[rows] = self._planner.is_in_line(rows) & (np.abs(turn) < IN_LINE_TURN)
         query = CourseQuery(
             rows,
             self._gear[rows],
@@ -187,6 +194,7 @@ class VehicleDrive(UnitState):
             np.maximum(circle, TRACK_CIRCLE * size),
             np.where(self._shunt_left[rows] > 0, LEAST_HORIZON * size, horizon) + ROUNDING * size,
             np.maximum(speed, self._agents.pace[rows] / 2),
+            self._in_line[rows],
         )
         self._course[rows], self._free[rows] = self._planner.choose(query)
 

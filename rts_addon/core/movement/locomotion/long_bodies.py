@@ -1,7 +1,7 @@
 """Keeps the spines of capsules up to date, and the noses and tails of those on legs out of walls.
 
-Paths are searched for a body's width alone, so a long one may be led where it cannot turn. One that is stuck is
-tucked in: its spine shrinks until it gets on, as a disc would, and then grows again.
+Paths are searched for a body's width alone, so a long one may be led where it cannot turn. One that is stuck
+is tucked in: its spine shrinks until it gets on, as a disc would, and then grows again.
 """
 
 import numpy as np
@@ -16,7 +16,7 @@ from ..common.capsules import between_spines
 from ..common.vectors import TINY, clamp_length, length
 from ..steering.pairs import NeighbourPairs
 
-TUCK_AFTER, VEHICLE_TUCK_AFTER = 4.0, 12.0  # seconds for which it has stayed within half its length of a spot
+TUCK_AFTER, VEHICLE_TUCK_AFTER = 8.0, 15.0  # seconds for which it has stayed within half its length of a spot
 TUCK_DISTANCE = 2.0  # half lengths; the time to walk this far is added, for the sake of slow units
 TUCK_TIME = 2.0  # seconds in which a spine shrinks to nothing, or grows back
 WALL_SLACK = 0.05  # radii by which an end may overlap a wall

@@ -65,6 +65,10 @@ class WallCollider(UnitState):
         agents.wall_normal[:] = 0
         agents.wall_normal[touching] = self._normal[touching]
 
+    def least_distance(self, rows: Ints) -> Floats:
+        """Return a lower bound on each unit's distance to the walls, with no query. NaN means unknown."""
+        return self._distance[rows] - length(self._agents.position[rows] - self._queried_at[rows])
+
     def slide(self, velocity: Points) -> Points:
         """Remove from each velocity, in place, the part that would carry the unit into its nearest wall."""
         if len(self._near):

@@ -13,6 +13,7 @@ from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import to_ticks
 from ...base.geometry2d import Points, to_pairs
 from ...movement.crowd import Crowd
+from ...navigation.geometry.level import Medium
 from ...state.units import Units
 from .sites import FactorySite, SiteRegistry
 
@@ -83,7 +84,7 @@ class BuildingClearance:
         near = np.abs(units.point - site.centre) < site.radius + SURROUNDINGS * units.radius
         if self._navigator.has_floors and not np.isnan(site.z):
             near &= np.abs(self._navigator.height_at(units.position, site.z) - units.z) < units.height / 2
-        return np.flatnonzero(near & units.alive & (units.speed > 0))
+        return np.flatnonzero(near & units.alive & (units.speed > 0) & (units.medium == Medium.LAND))
 
     def _exits(self, site: FactorySite, trapped: dict[int, PocketMap]) -> tuple[Ints, Floats]:
         """Return these units' rows, and a separate point in the open for each."""

@@ -67,8 +67,15 @@ class JobOffers:
         return {job: takers for job, takers in found.items() if len(takers)}
 
     def why_only_walks(self, rows: Ints, name: str) -> str:
-        """Return a warning if none of these units can do this Job Factory's work. Empty if one can."""
-        site = self._sites.factories.get(name)
+        """Return a warning if none of these units can do this Job Factory's work. Empty if one can.
+
+        It also warns if the target is an enemy that flies over all their heads.
+        """
+        units, site = self._units, self._sites.factories.get(name)
+        if (row := units.row.get(name)) is not None and units.mobility.flies[row] and units.alive[row]:
+            armed = rows[(units.damage[rows] > 0) & ~units.friends(rows, row)]
+            if len(armed) and not self._combat.can_attack(armed, row).any():
+                return f"cannot strike {name}, which flies, so it only walks there"
         if not site or site.team is not None or site.kind.result in job_types.ESCORTS:
             return ""
         if self._job_system.can_take(rows, site.spec.job).any():

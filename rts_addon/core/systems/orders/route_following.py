@@ -107,6 +107,7 @@ class RouteFollower(UnitState):
         """Move each unit's goal along the route, to the first free point that is a look-ahead away."""
         units, crowd = self._units, self._crowd
         ahead = np.maximum(AHEAD_SECONDS * units.speed[rows], AHEAD_RADII * units.radius[rows])
+        ahead = np.maximum(ahead, units.mobility.room_to_react(rows, units.speed[rows]))
         steps = np.linspace(0, 1, 16)
         apart = np.abs(
             route.at(self._travelled[rows, None] + ahead[:, None] * steps) - units.point[rows, None]
