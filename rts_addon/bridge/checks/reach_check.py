@@ -33,12 +33,21 @@ _navigators: Cache[str, Navigator] = file_cache(Cache())
 def reach_problems(scan: SceneScan) -> list[Problem]:
     """Return the problems, or the one that keeps the landscape from being played at all."""
     try:
-        if not scan.scene_units:  # all come into play later, so only the landscape is checked
-            scan.terrain()
-            return []
-        return list(_ReachCheck(scan).problems())
+        stray = list(_stray_sources(scan))
+        return [*_ReachCheck(scan).problems(), *stray] if scan.scene_units else stray
     except Problem as problem:
         return [problem]
+
+
+def _stray_sources(scan: SceneScan) -> Iterator[Problem]:
+    """Yield a problem for each building and spawn point that is beyond the edge of the landscape."""
+    land = scan.terrain()[1]
+    places = {obj: scan.building_shape(obj).position for obj in scan.with_role("BUILDING")}
+    places |= {obj: obj.matrix_world.translation[:] for obj in scan.with_role("SPAWN_POINT")}
+    for obj, (x, y, *_) in places.items():
+        if not (land.low.real <= x <= land.high.real and land.low.imag <= y <= land.high.imag):
+            remedy = "Move it, or tick Model Only" if obj.rts.role == "BUILDING" else "Move it"
+            yield Problem(obj.name, "lies off the landscape", remedy)
 
 
 class _ReachCheck:

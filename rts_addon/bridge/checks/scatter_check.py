@@ -18,7 +18,11 @@ def scatter_problems(scan: SceneScan) -> Iterator[Problem]:
         fault = f"scatters more than {MAX_ENTITIES:,} things that have a role, so none of them takes part"
         yield Problem(obj.name, fault, "Set its grass to Ignore, under Tags > Scattered")
     for obj, batches in scan.scatter.batches.items():
-        owners = (owner_of(each.source) for each in batches if each.source and not each.tagged)
+        owners = [owner_of(each.source) for each in batches if each.source and not each.tagged]
+        if building := next((each for each in owners if each and each.rts.role == "BUILDING"), None):
+            remedy = "Tag the instance itself" if instanced_collection(obj) else "Make its instances real"
+            fault = f"instances the building {building.name}, whose tag does not count there"
+            yield Problem(obj.name, fault, remedy)
         if unit := next((each for each in owners if each and each.rts.role in UNIT_ROLES), None):
             remedy = "Tag the instance itself" if instanced_collection(obj) else "Spawn an army of it"
             yield Problem(obj.name, f"instances the unit {unit.name}, whose tag does not count there", remedy)

@@ -57,7 +57,7 @@ def _checksum(block: ID) -> str | None:
 def _orders_checksum(take: TakeProperties) -> str:
     """Renames are no edits of a take, so objects count by their first names, and rules by position."""
     settings, stored = take.id_data.rts, cast(Iterable[Any], take.orders)
-    orders = [_stored_values(order, ("obj",)) for order in stored]
+    orders = [_stored_values(order, ("obj", "unit_type", "building_type")) for order in stored]
     for rules in (settings.abilities, settings.formations, settings.research):
         position: dict[object, int] = {key_of(rule.name): index for index, rule in enumerate(rules)}
         for order in orders:

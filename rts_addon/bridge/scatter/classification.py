@@ -64,7 +64,8 @@ def classify(
         # The child of a vertex instancer has its parent's tag, which was applied already.
         is_new = owner not in owners
         owners.add(owner)
-        if owner and is_new and _overrules(owner, role, tagged, holder):
+        is_building = owner and not level and role_of(owner) == "BUILDING"  # which cannot be scattered
+        if is_building or (owner and is_new and _overrules(owner, role, tagged, holder)):
             role, tagged, holder, depth, layer = (
                 _role_of_tag(owner, level, is_source),
                 owner,
@@ -105,6 +106,6 @@ def _overrules(owner: Object, role: BatchRole, tagged: Any, holder: Any) -> bool
 def _role_of_tag(owner: Object, level: int, is_source: bool) -> BatchRole:
     if owner.rts.role == "LANDSCAPE":
         return BatchRole.GROUND
-    if owner.rts.per_instance and not is_source:
+    if owner.rts.per_instance and owner.rts.role in ENTITY_ROLES and not is_source:
         return BatchRole.SPLIT
     return BatchRole.WHOLE if level else BatchRole.PART

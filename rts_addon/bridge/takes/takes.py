@@ -153,6 +153,10 @@ def release_deleted() -> None:
                 if obj and obj not in placed and not obj.library and order.id_data.is_editable:
                     entry.name, entry.obj = obj.name_full, None
                     released.add(obj)
+            model = order.building_type  # whose name the order has as its subject
+            if model and model not in placed and not model.library and order.id_data.is_editable:
+                order.building_type = None
+                released.add(model)
     bpy.data.batch_remove({obj for obj in released if not obj.users})
 
 

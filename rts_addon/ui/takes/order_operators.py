@@ -79,7 +79,8 @@ class RTS_OT_assign_order(OnChosenOrder):
     bl_label = "Assign"
 
     def edit(self, context: Context, order: OrderProperties) -> None:
-        if not (units := selected_references(context)):
+        is_a_triggers = order.path_from_id().startswith("rts.triggers")  # which may go to those just spawned
+        if not (units := selected_references(context)) and not is_a_triggers:
             raise Problem("", "No unit is selected", "Select those that get the order")
         set_units(order, units)
 

@@ -122,8 +122,11 @@ class RTS_PT_orders(SidebarPanel):
             draw_order_fields(column, order, kind)
 
 
-def draw_order_fields(layout: UILayout, order: OrderProperties, kind: OrderKind) -> None:
-    """Draw the order's fields: who gets it, what it is about, where it is aimed, and then its options."""
+def draw_order_fields(layout: UILayout, order: OrderProperties, kind: OrderKind, nobody: str = "") -> None:
+    """Draw the order's fields: who gets it, what it is about, where it is aimed, and then its options.
+
+    `nobody` says who gets it while it has no units.
+    """
     layout.context_pointer_set(ORDER_MEMBER, order)
     leading: list[OrderField] = [*kind.fields_of(UnitsField), *kind.fields_of(BuildingField)]
     if kind.subject:
@@ -138,18 +141,16 @@ def draw_order_fields(layout: UILayout, order: OrderProperties, kind: OrderKind)
     ]
     options.sort(key=lambda field: (field.name == "queue", _OPTION_SEQUENCE.index(type(field))))
     for field in (*leading, *options):
-        _draw_field(layout, order, field)
+        if isinstance(field, UnitsField):
+            _draw_units(layout, order, nobody)
+        else:
+            _draw_field(layout, order, field)
 
 
 def _draw_field(layout: UILayout, order: OrderProperties, field: OrderField) -> None:
     match field:
         case UnitsField():
-            count = stored_orders.unit_count(order)
-            row = _labelled_row(layout, "1 Unit" if count == 1 else f"{count:,} Units")
-            row.operator("rts.assign_order")
-            row.operator("rts.select_ordered")
-            row.operator("rts.add_recipient", text="", icon="ADD")
-            _draw_later_units(layout, order)
+            pass
         case PointField():
             _draw_points(layout, order, field)
         case EntityField():
@@ -172,8 +173,14 @@ def _draw_field(layout: UILayout, order: OrderProperties, field: OrderField) -> 
             assert_never(field)
 
 
-def _draw_later_units(layout: UILayout, order: OrderProperties) -> None:
-    """Draw the references to units that have no object, and so cannot be assigned by selecting them."""
+def _draw_units(layout: UILayout, order: OrderProperties, nobody: str) -> None:
+    """Units that have no object cannot be assigned by selecting them, and so get fields."""
+    count = stored_orders.unit_count(order)
+    text = "1 Unit" if count == 1 else f"{count:,} Units"
+    row = _labelled_row(layout, text if order.units else nobody or text)
+    row.operator("rts.assign_order")
+    row.operator("rts.select_ordered")
+    row.operator("rts.add_recipient", text="", icon="ADD")
     for index, entry in enumerate(order.units):
         if comes_into_play(entry) or not name_of(entry) or (entry.obj and role_of(entry.obj) in SOURCE_ROLES):
             row = layout.box().row()

@@ -94,12 +94,12 @@ def _draw_record(layout: UILayout, entry: Any, record: type) -> None:
 def _draw_order(layout: UILayout, order: Any) -> None:
     layout.prop(order, "command", text="Kind")
     if kind := kind_of(order):
-        draw_order_fields(layout, order, kind)
+        draw_order_fields(layout, order, kind, nobody="Just Spawned")
 
 
 def _draw_nested(layout: UILayout, entry: Any, field: RecordField) -> None:
     if field.optional:
-        if not ((kind := kind_of(entry.order)) and kind.has_units):
+        if not (getattr(entry, f"use_{field.name}") or ((kind := kind_of(entry.order)) and kind.has_units)):
             return
         layout.row(heading=field.label).prop(entry, f"use_{field.name}", text="All That Match")
     if not field.optional or getattr(entry, f"use_{field.name}"):

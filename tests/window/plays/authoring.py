@@ -1,8 +1,9 @@
 """The authoring panels. An error while one is drawn is a traceback, which fails the play."""
 
 import bpy
+from bl_ext.user_default.rts_preview.core.scenario.orders import ACTION_KINDS, CONDITION_KINDS, ORDER_KINDS
 
-from tests.blender.support.making import entry, select
+from tests.blender.support.making import box, entry, rule, select, tag
 from tests.blender.support.village import village
 
 PAGES = {
@@ -12,6 +13,25 @@ PAGES = {
     "unit_type": ("Archer", "work", "combat", "skill", "unit_abilities"),
     "rules": ("Archer", "stock", "abilities", "formations", "research_tree", "job_types"),
 }
+
+
+def every_kind_of_trigger(user, settings):
+    with user.in_viewport():
+        hall = tag("BUILDING", box("Hall", -9, -9))
+        trigger = rule("TRIGGERS", "All")
+        for kind in CONDITION_KINDS:
+            entry(trigger.when, kind=kind.identifier)
+        for kind in ACTION_KINDS:
+            entry(trigger.then, kind=kind.identifier)
+        for kind in ORDER_KINDS:
+            entry(trigger.then, kind="ORDER", use_to=True).order.command = kind.identifier
+    entry(hall.rts.trains, name="Archer")
+    entry(settings.alliances.add().teams, name="blue")
+    for panel in ("production", "defence", "teams", "triggers"):
+        yield from user.open_panel(f"RTS_PT_{panel}")
+    yield from user.shot("authoring-triggers")
+    yield from user.close_panel("RTS_PT_triggers")
+    select(bpy.data.objects["Archer"])
 
 
 def play_every_authoring_panel_and_menu_draws_and_a_preset_is_applied_by_click(user):
@@ -42,6 +62,9 @@ def play_every_authoring_panel_and_menu_draws_and_a_preset_is_applied_by_click(u
         user.send(key, "PRESS", presets)
         yield from user.wait()
     assert "Fish" in settings.job_types
+
+    yield from user.close_panel("Job Types")
+    yield from every_kind_of_trigger(user, settings)
 
     region = user.region()
     middle = region.x + 300, region.y + 400

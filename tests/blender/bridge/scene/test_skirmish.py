@@ -29,6 +29,7 @@ from tests.blender.support.making import (
     exported,
     fill,
     ground,
+    new_collection,
     play,
     problems,
     select,
@@ -263,6 +264,50 @@ def test_buildings_share_a_types_settings_and_presets_fill_them_in(tmp_path):
     scenario = exported(tmp_path)
     tower = scenario.buildings[0].over(scenario.building_types["Tower Model"])
     assert (tower.damage, tower.range, tower.height) == (12, 24, 5)
+
+
+def test_a_building_may_be_a_collection_instance_and_its_type_may_be_excluded(tmp_path):
+    ground()
+    tag("UNIT", box("Worker", 9))
+    asset = new_collection("Keep", box("Walls", size=(6, 2, 3)), in_scene=False)
+    keep, model = (
+        empty(name, instance_type="COLLECTION", instance_collection=asset) for name in ("Keep", "Kind")
+    )
+    tag("BUILDING", keep, model)
+    model.rts.is_model = True
+    new_collection("Models", model)
+    bpy.context.view_layer.layer_collection.children["Models"].exclude = True
+    scenario = exported(tmp_path)
+    for shaped in (scenario.buildings[0], scenario.building_types["Kind"]):
+        assert (*np.ptp(shaped.outlines[0], axis=0), shaped.height) == pytest.approx((6, 2, 3), abs=0.15)
+    keep.location.x = 99
+    assert faults() == ["Keep: lies off the landscape. Move it, or tick Model Only."]
+
+
+@pytest.mark.parametrize("name", ["Hall", "Hut", "Guard", "Camp", "Ford", "Tree"])
+def test_a_take_keeps_what_was_deleted_during_it(name, tmp_path):
+    outpost()
+    (doomed := bpy.data.objects[name]).hide_set(False)
+    preview = play()
+    for order in (Train("Guard", "Hall"), Build(("Worker",), "Hut", (7, -4))):
+        preview.give(order)
+    bpy.ops.rts.step(ticks=20)
+    for collection in doomed.users_collection:
+        collection.objects.unlink(doomed)
+    bpy.ops.rts.step(ticks=40)
+    reached = preview.world.state_hash()
+    bpy.ops.rts.stop()
+    assert ending(exported(tmp_path), 2)[0].state_hash() == reached == play(60).world.state_hash()
+
+
+def test_godot_gets_the_new_roles_as_groups_and_the_unit_types_that_are_only_models(tmp_path):
+    outpost()
+    bpy.ops.rts.export_godot(directory=str(tmp_path))
+    nodes = {node.split('"')[1]: node for node in (tmp_path / "level.tscn").read_text().split("[node")[1:]}
+    assert '"role_building", "team_blue"' in nodes["Hall"] and 'metadata/trains = "Guard"' in nodes["Hall"]
+    assert "role_spawn_point" in nodes["Camp"] and "metadata/count = 2" in nodes["Camp"]
+    assert "role_area" in nodes["Ford"] and "metadata/depth = 12" in nodes["Ford"]
+    assert not {"Hut", "Guard"} & nodes.keys() and (tmp_path / "units/Guard.tscn").exists()
 
 
 def test_set_up_scene_guesses_buildings_spawn_points_and_areas():
