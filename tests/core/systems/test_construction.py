@@ -80,6 +80,13 @@ def test_it_has_to_fit_on_its_floor():
     assert world.placement_refusal("blue", "watchtower", (0, 1.8, 3))
 
 
+def test_builders_who_stand_on_the_spot_walk_off_it_before_they_work():
+    world = camp(unit("b", -2.8, 0.3))
+    world.give(Build(("a", "b"), "hut", (-4, 0)))
+    world.run_until(lambda: not world.is_walkable([-4, 0])[0], 2)
+    assert not world.run_until(lambda: world.building("hut:1").state == "standing", 6).of("problem")
+
+
 def test_nobody_is_left_under_it_or_shut_in_behind_it():
     sides = [([4, 1.5], [8, 1]), ([4, -1.5], [8, 1]), ([8, 0], [1, 4])]
     world = camp(

@@ -46,8 +46,9 @@ class BuildingClearance:
         self._units, self._sites, self._crowd, self._navigator = units, sites, crowd, crowd.navigator
         self._maps: dict[tuple[FactorySite, float, float], PocketMap] = {}  # also by radius and height
 
-    def step(self, tick: int) -> None:
-        units, crowd = self._units, self._crowd
+    def step(self, tick: int) -> list[int]:
+        """Return the rows that have yet to get out of the way. They must not work until the next check."""
+        units, crowd, leaving = self._units, self._crowd, []
         for site, since in list(self._sites.rising.items()):
             if (tick - since) % CHECK_TICKS:
                 continue
@@ -59,11 +60,13 @@ class BuildingClearance:
                     if not (crowd.travelling[row] or units.fighting[row])
                 }
                 crowd.approach(*self._exits(site, standing), z=site.z)
+                leaving += list(trapped)
                 continue
             rows, exits = self._exits(site, trapped)
             units.position[rows], units.z[rows] = exits, self._navigator.height_at(exits, units.z[rows])
             self._sites.raise_building(site)
             self._maps = {}
+        return leaving
 
     def _trapped(self, site: FactorySite) -> dict[int, PocketMap]:
         """Return the rows of the units that the building would trap, each with the map for its size."""

@@ -25,7 +25,7 @@ from ...state.unreachable import UnreachableReporter
 from ..approach.approach_system import BATCH_TICKS, ApproachSystem
 from ..approach.targets import Destination
 from ..combat.health import HealthSystem
-from .building_clearance import BuildingClearance
+from .building_clearance import CHECK_TICKS, BuildingClearance
 from .explanations import JobExplainer
 from .fact_sensor import FactSensor
 from .job import Job
@@ -156,7 +156,9 @@ class JobSystem(UnitState):
                     self._advance(row, self.jobs[row])
             self._flush_decisions(tick)
         self._sites.closed.clear()
-        self._clearance.step(self._log.tick)
+        for row in filter(self.jobs.__contains__, self._clearance.step(self._log.tick)):
+            self._approach.drop(row)
+            self._traffic.held_until[row] = self._log.tick + CHECK_TICKS + 1
 
     def _within_plan_budget(self, rows: Ints, tick: int) -> Ints:
         """Return the rows that plan now: all that have just ended a stroke, and the longest waiting."""
