@@ -93,7 +93,7 @@ def _tags_in_words(baked: Scene, home: Scene) -> Iterator[None]:
     try:
         for obj in baked.objects:
             for key, value in tag_properties(_original(obj, home)).items():
-                if key not in obj:
+                if key not in obj and not (key == "rts_model_only" and MODEL in obj):
                     obj[key] = value
                     added.append((obj, key))
         yield

@@ -12,7 +12,7 @@ from ...core.view import picking
 from ...core.view.picking import Hit, Layer, PickReason
 from ...core.world import World
 from ..playback.game_preview import GamePreview
-from .raycaster import Ray, Raycaster, ground_location
+from .raycaster import Ray, Raycaster, click_jobs, ground_location
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ def of_right_click(preview: GamePreview, raycaster: Raycaster, found: str | Plac
     def judge(hit: Hit) -> tuple[bool, str]:
         if hit.kind == "scenery":
             return False, "It is not a Job Factory"
-        if jobs := world.jobs_at(hit.id, names):
+        if jobs := click_jobs(preview, hit.id):
             return True, f"It offers {_job_labels(world, jobs)}"
         return False, _why_no_job(world, hit.id, names)
 
@@ -115,7 +115,7 @@ def _why_no_job(world: World, target: str, names: tuple[str, ...]) -> str:
     if units.hostile(rows, row).all():
         return "It is an enemy, but no selected unit does damage"
     if not units.friends(rows, row).any():
-        return "It is neutral, and so is left alone"
+        return "It is neutral, so only the Attack button attacks it"
     if units.building[row]:
         return "It is a friend's building, and has no work for the selected units"
     if not (offers := units.offers(row)):

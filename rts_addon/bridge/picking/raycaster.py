@@ -10,6 +10,7 @@ from mathutils import Vector
 
 from ...core.base.arrays import Bools, Floats
 from ...core.base.schema import Place
+from ...core.scenario.rules.job_types import ATTACK
 from ...core.view import picking
 from ...core.view.picking import Hit, Layer
 from ..blender.hierarchy import THROWAWAY, owner_of, role_of
@@ -79,8 +80,7 @@ class Raycaster:
 
     def order(self) -> str | Place | None:
         """What a right click targets, or where it moves to."""
-        preview = self._preview
-        return self._target(lambda name: bool(preview.world.jobs_at(name, preview.selected_ids)))
+        return self._target(lambda name: bool(click_jobs(self._preview, name)))
 
     def _target(self, accepts: Callable[[str], bool]) -> str | Place | None:
         found = picking.right_click(self.met, accepts)
@@ -206,6 +206,15 @@ class Raycaster:
     def _unit_hit(self, row: int, distance: float, layer: Layer) -> Hit:
         feet = tuple(self._preview.render_state.position[row].tolist())
         return Hit(distance, layer, "unit", self._preview.world.units.ids[row], feet)
+
+
+def click_jobs(preview: GamePreview, name: str) -> list[str]:
+    """The jobs that a right click on this target gives the selection. It never attacks a neutral."""
+    world, units = preview.world, preview.world.units
+    jobs = world.jobs_at(name, preview.selected_ids)
+    if ATTACK in jobs and not units.hostile(np.flatnonzero(preview.selected), units.row[name]).any():
+        jobs.remove(ATTACK)
+    return jobs
 
 
 def unit_near(preview: GamePreview, ray: Ray, tolerance: Floats, length: float = FAR) -> int | None:

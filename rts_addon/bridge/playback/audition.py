@@ -1,6 +1,7 @@
 """The preview of one rig on the spot, which buttons drive through its states in place of orders."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from bpy.types import Action, ViewLayer
@@ -8,6 +9,7 @@ from bpy.types import Action, ViewLayer
 from ...core.animation.audition_driver import AuditionDriver
 from ...core.base.clock import DT
 from ...core.editing.level_history import EditStep
+from ...core.scenario.orders import Edit
 from ...core.world import World
 from ..armies.level_of_detail import viewer_of
 from ..blender.change_tracker import changes
@@ -18,6 +20,9 @@ from .edit_watcher import EditWatcher
 from .preview import Preview
 from .staged_scene import StagedScene
 from .unit_proxies import ALL_RIGS
+
+# What would bring other units on to the stage, or shoot at this one.
+_NO_SKIRMISH: dict[str, Any] = {"buildings": (), "spawn_points": (), "triggers": {}}
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class Audition(Preview):
         self.uid: int = scene_unit.obj.session_uid
         self.travelled = 0.0  # how far the ground has gone by, at the render state
         self._feet = scene_unit.size.feet
-        self._world = World(self._builder.scenario)
+        self._world = World(replace(self._builder.scenario, orders=(), **_NO_SKIRMISH))
         self.driver = AuditionDriver(self._world.units)
         self._watcher = EditWatcher(scan, _ignore_notice)
         self.staged = StagedScene(scan, self._builder, self._world, view_layer, _ignore_notice, ALL_RIGS)
@@ -92,7 +97,7 @@ class Audition(Preview):
 
     def _apply_edit(self, step: EditStep) -> None:
         if order := self._builder.edit_order(step):
-            self._world.give(order)
+            self._world.give(Edit(replace(order.edit, remove=(), **_NO_SKIRMISH)))
 
 
 def _ignore_notice(text: str, like: str = "") -> None:

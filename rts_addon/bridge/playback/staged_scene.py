@@ -53,7 +53,8 @@ class StagedScene:
         """Follow an edit of the scene that adds units at most, and leaves the others' objects as they are."""
         self._builder = builder
         self._twins_are_for = None
-        stage.hide(view_layer, _own_objects(filter(self.signature.is_new, scan.scene_units)))
+        if any(map(self.signature.is_new, scan.scene_units)):  # also an original that was shown to be copied
+            stage.hide(view_layer, _own_objects(scan.scene_units))
         self.signature.add_new(scan)
         self.roster.update(scan, builder)
         self.proxies.update()

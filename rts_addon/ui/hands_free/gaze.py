@@ -5,6 +5,7 @@ import time
 import bpy
 import numpy as np
 
+from ...bridge.picking.raycaster import click_jobs
 from ...core.view.dwell import BLINK, BUTTON, GROUND, REST, GazeSample
 from ..common.redraw import redraw_viewports
 from ..common.viewport import Pixel, Viewport
@@ -90,7 +91,7 @@ def _is_target(running: GameSession, name: str, row: int | None) -> bool:
     if not preview.selected.any() or (friend and not state_of(running).ordering):
         return False
     exists = row is not None or name in world.sites.factories
-    return exists and bool(world.jobs_at(name, preview.selected_ids))
+    return exists and bool(click_jobs(preview, name))
 
 
 def _pixel(point: tuple[float, float]) -> Pixel:

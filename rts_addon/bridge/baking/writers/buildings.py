@@ -16,7 +16,7 @@ def add_buildings(bake: BakeContext, buildings: BuildingModels, collection: Coll
     for name, own in bake.samples.buildings.items():
         if buildings.is_placed(own.report):
             root = buildings.add_placed(own.report, models)
-            root["rts_building"] = name
+            root["rts_building"], root["rts_team"] = name, own.report.team
             if model := buildings.object_of(own.report):
                 root[MODEL] = model.name
             _key_height(bake, root, own.progress * bake.samples.sunk.get(name, 1.0))

@@ -107,7 +107,7 @@ class UnitWriter:
         paint(puppet.objects, (team := self._copies_for(row)) or team_of(scene_unit.obj))
         self.move(puppet.root, row)
         if team:
-            puppet.root[MODEL] = scene_unit.obj.name
+            puppet.root[MODEL], puppet.root["rts_team"] = scene_unit.obj.name, team
         else:
             bake.replace(scene_unit, puppet)
             self._register_targets(scene_unit, puppet)

@@ -9,7 +9,7 @@ from bl_ext.user_default.rts_preview.ui.play import building_buttons, buttons, o
 from mathutils import Vector
 
 from tests.blender.support.baking import go_to, script
-from tests.blender.support.making import box, fill, play, tag
+from tests.blender.support.making import box, entry, fill, play, select, tag
 from tests.blender.support.outpost import outpost
 from tests.snapshot import differences, snapshot
 
@@ -164,3 +164,25 @@ def test_the_fog_hides_what_no_ally_sees_and_changes_nothing(peace):
     assert click(25, 25) == click(25, 20) == () and click(-24, 26) == ("Seen",)
     bpy.ops.rts.step(ticks=0)  # red is now the commanded team
     assert [round(height_at(*point)) for point in ((4, -4), (25, 25), (25, 20))] == [0, 2, 3]
+
+
+def test_a_right_click_repairs_our_own_and_attacks_neither_an_ally_nor_a_neutral(peace):
+    bpy.data.objects["Hall"].rts.health_share = 0.5
+    for x, team in ((-20, "green"), (-15, "deer"), (-10, "red")):
+        fill(tag("UNIT", box(team, x, -20)).rts, team=team)
+    entry(peace.neutral, name="deer")
+    preview = play()
+    click(4, -4)
+    assert [from_above(x, -20).order() for x in (-20, -15, -10)] == [(-20, -20), (-15, -20), "red"]
+    assert from_above(*HALL).order() == "Hall"
+    assert preview.world.jobs_at("Hall", preview.selected_ids) == ["repair"]
+
+
+def test_an_audition_has_no_waves():
+    outpost()
+    select(bpy.data.objects["Worker"])
+    bpy.ops.rts.audition()
+    bpy.data.objects["Camp"].rts.time = 0.1
+    for _ in range(6):
+        bpy.ops.rts.step(ticks=1)
+    assert session.current.preview.world.ids == ("Worker",)
