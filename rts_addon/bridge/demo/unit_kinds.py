@@ -58,4 +58,5 @@ CARAVAN = UnitKind(
 )  # fmt: skip
 _TAME = UnitType(damage=0, jobs=(), stance="passive")
 HORSE = UnitKind(animals.horse, replace(_TAME, radius=0.5, length=2.4, speed=animals.TROT_SPEED))
-HAWK = UnitKind(animals.hawk, replace(_TAME, radius=0.6, speed=3, health=30, locomotion="air", altitude=4))
+# It is given a man's headroom, or the space under each bridge would count as a floor.
+HAWK = UnitKind(animals.hawk, replace(_TAME, radius=0.6, height=1.8, speed=3, locomotion="air", altitude=4))
