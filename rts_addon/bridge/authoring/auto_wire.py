@@ -35,6 +35,7 @@ OTHERS_OFFERED = 5
 GAIT_POSES, OTHER_POSES = 24, 6
 SLOWEST, FASTEST = 0.15, 15  # heights a second: a gait that measures beyond these sets no speed
 SLOWEST_VEHICLE = 0.7  # heights a second. A loop of treads or wheels may have been made at any pace
+PERCHED = 0.3  # an idle that moves less than this share of a flight does not keep a flyer up
 BY_MOTION = "Guessed from how it moves, since its name does not say"
 
 
@@ -100,7 +101,7 @@ class _AutoWire:
         body.store(self._type, self._at_rest.height * (self._type.posed_size[0] or 1))
         if sets_speed and self._type.gait_speed and self._type.locomotion in ROLLING and not body.has_legs:
             self._type.gait_speed = max(self._type.gait_speed, SLOWEST_VEHICLE)
-        self._keep_hovering()
+        self._keep_hovering(may_replace="idle" in empty)
         self._note_the_rest()
 
     def _is_open(self, state: str) -> bool:
@@ -211,13 +212,17 @@ class _AutoWire:
         named = gait or idle
         return BodyGuess(self._unit.parts, self._frame @ turn, motion, named.name if named else "")
 
-    def _keep_hovering(self) -> None:
-        wired = wired_actions(self._type)
-        if "idle" in wired or "walk" not in wired:
+    def _keep_hovering(self, may_replace: bool) -> None:
+        """Have the gait play at rest too, where there is no idle or only that of a bird on its perch."""
+        wired, flies = wired_actions(self._type), self._type.locomotion == "AIR"
+        if not (gait := wired.get("walk")) or not (flies or clip_names.is_unfooted(gait.name)):
             return
-        if self._type.locomotion == "AIR" or clip_names.is_unfooted(wired["walk"].name):
-            self._type.wiring["idle"].action = wired["walk"]
-            self._type.wiring["idle"].doubt = "A flyer or a swimmer keeps moving on the spot"
+        if idle := wired.get("idle"):
+            may_replace = may_replace and flies and not clip_names.is_unfooted(idle.name)
+            if not may_replace or self._motion(idle).reach > PERCHED * self._motion(gait).reach:
+                return
+        self._type.wiring["idle"].action = gait
+        self._type.wiring["idle"].doubt = "A flyer or a swimmer keeps moving on the spot"
 
     def _find_forward(self) -> None:
         """Note which way is ahead. The user's own setting stays."""

@@ -112,7 +112,8 @@ def moving_parts_of(
 
 def aims_by_itself(unit_type: UnitTypeProperties) -> bool:
     """Whether some part of it turns to the target while the body does not."""
-    return not unit_type.can_move or bool(unit_type.turret_turn_rate and unit_type.attack == "RANGED")
+    has_a_turret = unit_type.turret_turn_rate or unit_type.turret_arc or unit_type.turret_elevation
+    return not unit_type.can_move or bool(has_a_turret and unit_type.attack == "RANGED")
 
 
 def _hinge(piece: RigidPiece, axis: Floats, pivot: Floats, angle: int) -> _Hinge:

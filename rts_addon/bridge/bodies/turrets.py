@@ -11,6 +11,7 @@ from .pieces import PieceTree, RigidPiece
 TURRET_WORDS = {"turret", "turntable", "swivel"}
 GUN_WORDS = {"gun", "cannon", "canon", "ballista", "launcher", "mortar", "howitzer", "machinegun", "minigun"}
 _NO_GUN = {"tail", "arm", "leg", "wing", "rotor", "blade", "pole", "shaft", "oar", "rail", "bowsprit", "boom"}
+_HOLDING = {"hand", "palm", "wrist", "forearm"}  # a weapon in a hand is aimed by the clips
 SLENDER = 3.5  # a barrel is this many times longer than it is thick
 ASKEW = math.radians(12)  # a barrel that rests further from straight ahead than this is turned there
 
@@ -38,6 +39,7 @@ def find_turret(tree: PieceTree, by_shape: bool) -> Turret | None:
     guns = [piece for piece in tree.loose if piece is not turret and _is_named_a_gun(piece)]
     if not guns and (by_shape or turret):
         guns = [piece for piece in tree.loose if piece is not turret and _looks_like_a_barrel(piece, tree)]
+    guns = [gun for gun in guns if not any(piece.words & _HOLDING for piece in gun.lineage())]
     if turret:
         guns = [gun for gun in guns if gun not in turret.lineage() and _touches(gun, turret)]
     gun = max(guns, key=lambda piece: piece.extents[:2].max(), default=None)

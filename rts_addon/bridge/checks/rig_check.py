@@ -13,7 +13,7 @@ from ...core.scenario.animation.clips import AnimationSpec
 from ...core.scenario.animation.states import FORWARD, GAIT_DIRECTIONS, OPTIONAL_STATES, State, fallback_state
 from ..blender.hierarchy import UNIT_ROLES, owner_of, role_of
 from ..rig.actions import GOOD_FIT, curves_of, fit, keyed_bones
-from ..rig.clip_names import is_unfooted
+from ..rig.clip_names import is_unfooted, state_of, words_of
 from ..rig.props import part_like
 from ..rig.puppet import outside_targets
 from ..rig.scratch_rig import open_scratch_rig
@@ -113,6 +113,9 @@ def _action_faults(scene_unit: SceneUnit) -> Iterator[tuple[str, str]]:
     is_a_vehicle = scene_unit.unit_type.locomotion != "LEGS"  # whose wheels and tilt need no clip
     if not wired and scene_unit.unit_type.can_move and not is_a_vehicle:
         yield "has no actions wired, so it moves without animation", "Wire some under Animation"
+    gait = wired["walk"][0].action if "walk" in wired else None
+    if gait and scene_unit.unit_type.locomotion == "AIR" and state_of(words_of(gait.name)) == "walk":
+        yield f"flies, but plays {gait.name} meanwhile", "Wire its flight to Walk and to Idle"
     for state, clips in wired.items():
         for clip in clips:
             if rating := fit(clip.action, scene_unit.parts):

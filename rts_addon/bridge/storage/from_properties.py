@@ -66,14 +66,9 @@ _STAT_READERS: dict[Quantity, Callable[[float], float]] = {
 
 def applies(name: str, unit_type: UnitTypeProperties) -> bool:
     """Whether a stat means anything for this type. One that does not is hidden, and left out of the game."""
-    section, shoots = UNIT_STATS[name].section, unit_type.attack == "RANGED"
-    if section == "turret":
-        return shoots and (
-            name == "turret_turn_rate" or bool(unit_type.turret_turn_rate) or not unit_type.can_move
-        )
     if name == "altitude":
         return unit_type.locomotion == "AIR"
-    return shoots or section != "ranged"
+    return unit_type.attack == "RANGED" or UNIT_STATS[name].section not in ("ranged", "turret")
 
 
 def stats(unit_type: UnitTypeProperties) -> dict[str, Any]:

@@ -61,9 +61,8 @@ class Posture(UnitState):
         self._grounded = np.concatenate([self._hulls, walkers[is_long & (units.speed[walkers] > 0)]])
         self._afloat = np.concatenate([self._flyers, self._boats])
         tilting = np.concatenate([self._grounded, self._afloat])
-        self._gunners = tilting[
-            ~np.isnan(units.stats["turret_turn_rate"][tilting]) | (units.speed[tilting] == 0)
-        ]
+        turrets = [units.stats[f"turret_{key}"][tilting] for key in ("turn_rate", "arc", "elevation")]
+        self._gunners = tilting[~np.isnan(turrets).all(axis=0) | (units.speed[tilting] == 0)]
 
     def step(self, last_heading: Floats, last_z: Floats) -> None:
         """Follow the movement of one tick."""

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, UILayout
 
+from ...bridge.bodies.moving_parts import aims_by_itself
 from ...bridge.protocols import TagProperties, UnitTypeProperties
 from ...bridge.storage.from_properties import applies
 from ...bridge.storage.rule_names import find
@@ -23,10 +24,10 @@ _OF_MOTION = ("turn_rate", "acceleration", "turning_radius")
 def _is_shown(name: str, unit_type: UnitTypeProperties) -> bool:
     if name in _OF_MOTION and not unit_type.can_move:
         return False
+    if name in ("turret_arc", "turret_elevation"):
+        return aims_by_itself(unit_type)
     if name == "turning_radius":  # the others pivot, unless a file has given them a circle
-        return unit_type.locomotion in ("WHEELS", "WATER") or (
-            unit_type.locomotion != "AIR" and bool(unit_type.turning_radius)
-        )
+        return unit_type.locomotion in ("WHEELS", "WATER") or bool(unit_type.turning_radius)
     return applies(name, unit_type)
 
 

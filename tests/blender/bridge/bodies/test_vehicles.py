@@ -14,6 +14,7 @@ from tests.blender.support.making import (
     action,
     add_move,
     baked,
+    bone,
     box,
     exported,
     fill,
@@ -22,6 +23,7 @@ from tests.blender.support.making import (
     points,
     problems,
     puppet,
+    rig,
     select,
     tag,
 )
@@ -205,3 +207,35 @@ def test_a_flyer_clears_a_tree_that_is_taller_than_its_altitude(tmp_path):
     world = World(exported(tmp_path))
     world.run_until(lambda: world.unit("Drone").position[0] > 0, 30)
     assert world.unit("Drone").position[2] > 6
+
+
+def test_a_bird_hovers_by_its_flight_and_not_by_the_idle_of_its_perch():
+    bird = rig("Model")
+    flight = action("Flying", {bone("body", "location", 1): [(1, 0), (12, 0.6), (24, 0)]})
+    action("Idle", {bone("body", "location", 1): [(1, 0), (12, 0.02), (24, 0)]})
+    kind = tag("UNIT", bird).rts.unit_type
+    assert (kind.locomotion, kind.wiring["walk"].action, kind.wiring["idle"].action) == (
+        "AIR",
+        flight,
+        flight,
+    )
+
+
+def test_a_tower_turns_only_its_head():
+    parts = [box("Tower", size=(2, 2, 5)), box("Head", size=(1, 2, 1), z=5)]
+    unit = assemble(parts, "applied")
+    fill(unit.rts.unit_type, can_move=False, attack="RANGED", range=20)
+    fill(tag("UNIT", box("Target", 8, -8)).rts, team="red", stance="PASSIVE")
+    before = [points([part]) for part in parts]
+    play(20)
+    tower, head = (points([copy_of(unit, part)]) for part in parts)
+    along = np.linalg.svd(head - head.mean(axis=0))[2][0]
+    assert np.allclose(tower, before[0], atol=1e-5) and along[0] / along[1] == pytest.approx(-1, abs=0.1)
+
+
+def test_godot_gets_the_body(tmp_path):
+    slope(0)
+    assemble(tank(), "children")
+    bpy.ops.rts.export_godot(directory=str(tmp_path))
+    stats = (tmp_path / "units" / "Model.stats.tres").read_text()
+    assert all(line in stats for line in ('locomotion = "tracks"', "length = 5.0", "turret_turn_rate = 1.57"))
