@@ -14,20 +14,15 @@ from .common.bodies import Bodies
 from .common.move_request import MoveRequest
 from .common.navigator_queries import corners_of
 from .common.settings import MovementSettings
-from .common.vectors import clamp_length, to_point
+from .common.vectors import to_point
 from .debug import CrowdDebugView, remaining_paths
 from .formations.group_moves import GroupMoves
-from .locomotion.arc_planner import ArcPlanner
-from .locomotion.drive import VehicleDrive
-from .locomotion.elevation import Elevation
-from .locomotion.long_bodies import LongBodies
+from .locomotion.constraints import MotionConstraints
 from .paths.path_follower import PathFollower
 from .paths.search_budget import SearchBudget
 from .steering.anticipate import AnticipateSteering
 from .steering.arrival import ArrivalMonitor
 from .steering.classic import ClassicSteering
-from .steering.contacts import ContactSolver
-from .steering.facing import FacingController
 from .steering.model import CheckedSteering, SteeringAgents, SteeringModel
 from .steering.neighbour_list import NeighbourList
 from .steering.pairs import NeighbourPairs
@@ -67,14 +62,11 @@ class Crowd(UnitState):
         self._walls = WallCollider(agents, navigator)
         self._view = SteeringAgents(agents, self._neighbours, navigator)
         self._models = {name: model(self._view) for name, model in STEERING_MODELS.items()}
-        self._contacts = ContactSolver(agents, self._walls, self._neighbours)
-        self._facing = FacingController(agents)
         self._arrival = ArrivalMonitor(agents, self._neighbours)
         self._stuck = StuckDetector(agents, self._neighbours)
-        self._long_bodies = LongBodies(agents, navigator)
-        self.squeezed = self._long_bodies.squeezed  # [N], a long body and it overlap
-        self._drive = VehicleDrive(agents, ArcPlanner(agents, self._neighbours, self._walls, navigator))
-        self._elevation = Elevation(agents, navigator)
+        self._constraints = MotionConstraints(agents, self._neighbours, self._walls, navigator)
+        self._elevation = self._constraints.elevation
+        self.squeezed = self._constraints.long_bodies.squeezed  # [N], a long body and it overlap
         self._tick = 0
         self._at_rest = False  # nothing will move until something is changed from outside
         self._known_settings = settings
@@ -85,7 +77,6 @@ class Crowd(UnitState):
     def on_enter(self, rows: Ints) -> None:
         self._take_new_bodies()
         self._elevation.place(rows)
-        self._at_rest = False
 
     def march(
         self,
@@ -211,10 +202,10 @@ class Crowd(UnitState):
     def _move(self) -> None:
         self._walls.update()
         self._update_paths()
-        self._long_bodies.update_spines()
+        self._constraints.long_bodies.update_spines()
         self._neighbours.update(self.settings)
         pairs = self._neighbours.in_contact_range()
-        self._integrate(self._constrain(self._steer(pairs), pairs))
+        self._integrate(self._steer(pairs))
         self._handle_arrivals(pairs)
         self._neighbours.end_tick()
 
@@ -282,15 +273,8 @@ class Crowd(UnitState):
         self._elevation.place(np.arange(self._agents.count))
 
     def _take_new_bodies(self) -> None:
-        agents, navigator, mobility = self._agents, self.navigator, self._agents.mobility
-        for medium, rows in ((Medium.WATER, mobility.afloat), (Medium.AIR, mobility.flyers)):
-            if len(rows):
-                navigator.open_medium(medium)
-        agents.is_level = navigator.ground.is_level and mobility.all_on_land
-        agents.has_floors, agents.manoeuvring[:] = navigator.has_floors, False
-        self._medium[:], self._at_rest = mobility.medium, False
-        self._long_bodies.reset()
-        self._elevation.wake()
+        self._medium[:], self._at_rest = self._agents.mobility.medium, False
+        self._constraints.refresh()
         self._neighbours.invalidate()
 
     def _update_paths(self) -> None:
@@ -302,38 +286,13 @@ class Crowd(UnitState):
         self._follower.step(self._tick, budget)
 
     def _steer(self, pairs: NeighbourPairs) -> Points:
-        """Return the velocities after separation, steering and turning."""
+        """Return the velocities after separation, steering and the constraints."""
         agents, settings = self._agents, self.settings
         model, view = self._models[settings.steering], self._view
         view.settings, view.push = settings, separation(agents, pairs, settings)
         self._separation = view.push * agents.pace
         self._steering = to_points(model.velocity()) * agents.movable
-        velocity = self._walls.slide(self._steering.copy())
-        if len(rows := agents.mobility.heavy):  # whatever the model asks for
-            top_speed = np.abs(agents.velocity[rows]) + agents.mobility.acceleration[rows] * DT
-            velocity[rows] = clamp_length(velocity[rows], top_speed)
-        self._facing.turn(velocity, settings)
-        if len(agents.mobility.capsules):
-            self._long_bodies.limit_turns(pairs)
-        return self._facing.limit_by_heading(velocity) if model.solves_contacts else velocity
-
-    def _constrain(self, velocity: Points, pairs: NeighbourPairs) -> Points:
-        """Return the velocities that the bodies, the other units and the walls allow."""
-        mobility = self._agents.mobility
-        if len(vehicles := mobility.vehicles):
-            velocity[vehicles] = driven = self._drive.drive(self._steering, self._tick)
-        if len(mobility.flyers):
-            self._elevation.hold_back_flyers(velocity)
-        if self._models[self.settings.steering].solves_contacts:
-            velocity = self._contacts.resolve(velocity, pairs)
-        if len(mobility.capsules):
-            self._long_bodies.note_overlaps(pairs)
-            self._long_bodies.keep_off_walls(velocity)
-        velocity = self._walls.confine(velocity)
-        if len(vehicles):
-            free = ~np.isin(vehicles, self._walls.embedded)
-            velocity[vehicles[free]] = driven[free]
-        return velocity
+        return self._constraints.apply(self._steering, pairs, settings, model.solves_contacts, self._tick)
 
     def _integrate(self, velocity: Points) -> None:
         agents = self._agents
@@ -349,13 +308,12 @@ class Crowd(UnitState):
         if len(escaping := embedded[agents.velocity[embedded] != 0]):
             self._relocate(escaping, agents.position[escaping])
         if len(agents.mobility.vehicles):
-            self._drive.park()
+            self._constraints.drive.park()
         arrived = self._arrival.end_walks(self._stuck.update(self._tick))
         self._follower.drop(arrived)
         self._group_moves.on_arrival(arrived)
         if len(returning := self._arrival.units_to_return(pairs, self.settings)):
             agents.start_walking(returning, agents.goal[returning], self.bodies.z[returning])
             self._follower.request(returning)
-        busy = self._group_moves.busy or self._facing.busy or self._arrival.busy
-        busy = busy or self._drive.busy or self._long_bodies.busy
+        busy = self._group_moves.busy or self._constraints.busy or self._arrival.busy
         self._at_rest = not (busy or agents.walking.any() or agents.velocity.any())

@@ -187,7 +187,8 @@ class Navigator(PathQueries):
             behind = bool(layer.tiles.dirty)
             layer.tiles.step()
             self.version += behind and not layer.tiles.dirty
-        self._pass_on(Navigator.step, Medium.WATER)
+        if self._companions:
+            self._pass_on(Navigator.step, Medium.WATER)
 
     def _pass_on(self, change: "Callable[[Navigator], None]", *media: Medium) -> None:
         """Make a change in the companions for these media, and count their new versions as this one's."""

@@ -41,7 +41,7 @@ class Mobility(UnitState):
         table.attach(self)
         # The rows of long bodies, vehicles, flyers, units on water, and those with their own acceleration.
         self.capsules = self.vehicles = self.flyers = self.afloat = self.heavy = np.zeros(0, np.intp)
-        self.all_on_land = True
+        self.all_on_land = self.all_plain = True  # a plain unit is a disc on legs, with no limits of its own
 
     def configure(self, locomotion: np.ndarray, stats: Mapping[str, Floats]) -> None:
         """Take in each unit's locomotion, by name, and its stats. A stat that is left out is NaN."""
@@ -75,6 +75,7 @@ class Mobility(UnitState):
         self.flyers, self.afloat = np.flatnonzero(flies), np.flatnonzero(swims)
         self.heavy = np.flatnonzero(self.acceleration > 0)
         self.all_on_land = not self.medium.any()
+        self.all_plain = self.all_on_land and not (len(self.capsules) or len(self.heavy))
 
     def room_to_react(self, rows: Ints, speed: Floats) -> Floats:
         """Return how far off a goal has to be, for a unit at this speed not to brake or reverse."""

@@ -66,7 +66,8 @@ class FacingController(UnitState):
         self._course += (velocity - self._course) * COURSE_SMOOTHING
         speed = length(self._course)
         self._course *= speed > STILL * agents.pace
-        self._course[agents.mobility.vehicles] = speed[agents.mobility.vehicles] = 0
+        if not agents.mobility.all_plain:
+            self._course[agents.mobility.vehicles] = speed[agents.mobility.vehicles] = 0
         far = length(agents.goal - agents.position) > NEARLY_THERE * agents.bodies.radius
         walks = agents.walking & agents.movable
         steps_out = agents.movable & (speed > IDLE_TURN_SPEED * agents.pace)

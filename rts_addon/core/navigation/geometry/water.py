@@ -7,6 +7,8 @@ from ...base.geometry2d import Points, cross, to_points
 from .level import Footprint, Terrain
 from .walls import SHORE, WALL, Walls, obstacle_walls
 
+PAIRS_AT_ONCE = 200_000  # of a point and an edge, which bounds the memory
+
 
 def shore_walls(terrain: Terrain) -> Walls:
     """Return the walls that keep walkers out of the polygons."""
@@ -17,9 +19,10 @@ def shore_walls(terrain: Terrain) -> Walls:
 
 def in_polygons(terrain: Terrain, points: Points) -> Bools:
     """Whether each point is in one of the polygons, by its winding number."""
-    walls = shore_walls(terrain)
-    start, end = walls["start"] - points[:, None], walls["end"] - points[:, None]
-    return np.angle(end * start.conj()).sum(axis=1) > np.pi
+    walls, found = shore_walls(terrain), []
+    for batch in np.array_split(points[:, None], len(points) * len(walls) // PAIRS_AT_ONCE + 1):
+        found.append(np.angle((walls["end"] - batch) * (walls["start"] - batch).conj()).sum(axis=1) > np.pi)
+    return np.concatenate(found)
 
 
 def triangulate(outline: tuple[tuple[float, float], ...]) -> Ints:
