@@ -96,6 +96,12 @@ class User:
             yield from self.click((region.x + region.width - 10, y))
         raise AssertionError("the sidebar has no RTS tab")
 
+    def turn_to(self, page):
+        """Shows a page of the sidebar. The test of the pages clicks their buttons."""
+        bpy.context.window_manager.rts.page = page
+        self.region("UI").tag_redraw()
+        yield from self.sleep(0.3)
+
     def find(self, name, **arguments):
         """Scrolls the sidebar to a button, such as "rts.play", or to a field, by the end of its path."""
         seen = []
@@ -131,10 +137,13 @@ class User:
         yield from self.key("RET", field)
 
     def open_panel(self, label, wanted=True):
-        """Clicks its parent's header and its own, if need be. Returns the place of a presets button."""
+        """Turns to its page, and clicks the headers if need be. Returns the place of a presets button."""
         panels = sidebar.panels()
         named = [name for name, panel in panels.items() if label in (name, panel.bl_label)]
         assert len(named) == 1, f"{label} names these panels: {named}"
+        pages = panels[named[0]].pages
+        if pages and bpy.context.window_manager.rts.page not in pages:
+            yield from self.turn_to(pages[0])
         if parent := getattr(panels[named[0]], "bl_parent_id", ""):
             yield from self.open_panel(parent)
         _, y = yield from self.find(f"panel {named[0]}")

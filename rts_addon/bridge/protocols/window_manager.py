@@ -8,6 +8,7 @@ from .base import GroupBase
 class PlaybackProperties(GroupBase):
     """`WindowManager.rts`: the speed, the time and the next formation of the running play."""
 
+    page: str
     speed: float
     time: float
     formation: str

@@ -6,11 +6,32 @@ import bpy
 from bpy.props import PointerProperty
 
 from ..common.registration import register_classes, unregister_classes
-from . import audition, drawing, editing, operators, panels, rig_check_panel, skills, transitions, view
+from . import (
+    action_picker,
+    audition,
+    drawing,
+    editing,
+    operators,
+    panels,
+    rig_check_panel,
+    skills,
+    transitions,
+    view,
+)
 
 _CLASSES = tuple(
     cls
-    for module in (view, operators, editing, skills, panels, transitions, rig_check_panel, audition)
+    for module in (
+        view,
+        operators,
+        editing,
+        action_picker,
+        skills,
+        panels,
+        transitions,
+        rig_check_panel,
+        audition,
+    )
     for cls in module.CLASSES
 )
 _MANAGER: Any = bpy.types.WindowManager

@@ -117,6 +117,7 @@ class RTS_OT_hide_spare_rigs(ReportingOperator):
 class RTS_PT_audition(UnitTypeAnimationPanel):
     bl_label = "Audition"
     bl_order = 24
+    pages = ("ANIMATION",)
 
     def fill(self, context: Context, layout: UILayout) -> None:
         unit_type, status = subject_type(context), animator_status() if audition() else None

@@ -11,9 +11,11 @@ from ...core.scenario.animation.states import MACHINES, OPTIONAL_STATES, USUAL_S
 from ..common.list_widgets import fields
 from ..common.panel import SidebarPanel, optional_value, paragraph
 from ..common.translation import own_layout
+from .action_picker import action_labels
 from .view import active, animator_status, graph_switch, subject_type
 
-MAX_ROWS = 24
+MAX_ROWS = 11
+ROW_LETTERS = 20  # of an action's name that fit in the list
 MACHINE_ICONS = {"main": "ARMATURE_DATA", "skills": "SOLO_OFF", "status": "HEART"}
 
 _rows: dict[str, tuple[str, str]] = {}  # by state: its icon, and what shows in place of an action
@@ -55,7 +57,10 @@ class RTS_UL_states(bpy.types.UIList):
         if wire.name in _rows:
             (icon, placeholder), split = _rows[wire.name], layout.split(factor=0.4, align=True)
             split.label(text=label_of(wire.name), icon=icon, translate=False)
-            split.prop(wire, "action", text="", placeholder=placeholder)
+            cell = split.row()
+            cell.active = bool(wire.action)
+            text = action_labels(ROW_LETTERS)[wire.action.name_full] if wire.action else placeholder
+            cell.operator("rts.pick_action", text=text, translate=False).state = wire.name
 
     def filter_items(
         self, _context: Context, unit_type: UnitTypeProperties, _name: str
@@ -83,6 +88,7 @@ class UnitTypeAnimationPanel(SidebarPanel):
 class RTS_PT_animation(UnitTypeAnimationPanel):
     bl_label = "Animation"
     bl_order = 25
+    pages = ("ANIMATION",)
 
     def fill(self, context: Context, layout: UILayout) -> None:
         unit_type = subject_type(context)
@@ -100,9 +106,6 @@ class RTS_PT_animation(UnitTypeAnimationPanel):
         row.operator("rts.add_skill", icon="SOLO_OFF")
         row.operator("rts.remove_state", text="", icon="REMOVE")
         _draw_guesses(context, layout, unit_type)
-        layout.prop(unit_type, "forward")
-        layout.prop(unit_type, "upper_body", placeholder="Automatic")
-        layout.prop(unit_type, "blend_gaits")
 
 
 def _draw_guesses(context: Context, layout: UILayout, unit_type: UnitTypeProperties) -> None:
@@ -140,10 +143,19 @@ class AnimationSubPanel(UnitTypeAnimationPanel):
 
 class RTS_PT_state(AnimationSubPanel):
     bl_label = "State"
-    bl_options = set()
 
     def fill(self, context: Context, layout: UILayout) -> None:
         draw_state(context, layout)
+
+
+class RTS_PT_rig(AnimationSubPanel):
+    bl_label = "Rig"
+
+    def fill(self, context: Context, layout: UILayout) -> None:
+        unit_type = subject_type(context)
+        layout.prop(unit_type, "forward")
+        layout.prop(unit_type, "upper_body", placeholder="Automatic")
+        layout.prop(unit_type, "blend_gaits")
 
 
 def draw_state(context: Context, layout: UILayout) -> None:
@@ -158,6 +170,9 @@ def draw_state(context: Context, layout: UILayout) -> None:
     else:
         layout.prop(wire, "title")
         layout.prop(wire, "machine")
+    row = layout.row()
+    row.use_property_split = False
+    row.prop(wire, "action", text="")
     if state.machine == "skills" and wire.name != "cast":
         _skill(context, layout, unit_type, wire.name)
     _timing(layout.column(), wire, state)
@@ -237,4 +252,4 @@ def _list_button(layout: UILayout, items: str, remove: int = -1, text: str = "")
     button.items, button.remove = items, remove
 
 
-CLASSES = (RTS_UL_states, RTS_PT_animation, RTS_PT_state)
+CLASSES = (RTS_UL_states, RTS_PT_animation, RTS_PT_state, RTS_PT_rig)

@@ -12,7 +12,7 @@ from .operators import RunningBake
 class RTS_PT_bake(SidebarPanel):
     bl_label = "Bake"
     bl_order = 61
-    bl_options = {"DEFAULT_CLOSED"}
+    pages = ("TAKES",)
 
     def fill(self, context: Context, layout: UILayout) -> None:
         take = current_take(context.scene)

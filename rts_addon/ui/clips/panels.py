@@ -75,6 +75,7 @@ class RTS_UL_bone_pairs(bpy.types.UIList):
 class RTS_PT_clips(SidebarPanel):
     bl_label = "Clips"
     bl_order = 11
+    pages = ("ANIMATION",)
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -85,6 +86,8 @@ class RTS_PT_clips(SidebarPanel):
         row.operator("rts.import_clips", icon="IMPORT")
         if _unit_type(context):
             row.menu("RTS_MT_borrow_clips", text="Borrow")
+        else:
+            paragraph(context, layout, "Select a unit to wire its states, or import one with its clips.")
 
 
 class _ClipsSubPanel(SidebarPanel):

@@ -6,21 +6,24 @@ import bpy
 from bpy.types import Context, UILayout
 
 from ...core.base.problem import Problem
+from .pages import Page
 from .translation import own_layout
 
 _LETTER_WIDTH = 6.4  # pixels, on average
 
 
 class SidebarPanel(bpy.types.Panel):
-    """A panel in the RTS tab, hidden in a baked scene. Subclasses write `fill`."""
+    """A panel in the RTS tab, which shows on its pages and not in a baked scene. Subclasses write `fill`."""
 
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "RTS"
+    pages: tuple[Page, ...] = ()  # with none, it shows wherever its parent does
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return not context.scene.rts.baked_from
+        is_on_page = not cls.pages or context.window_manager.rts.page in cls.pages
+        return is_on_page and not context.scene.rts.baked_from
 
     def draw(self, context: Context) -> None:
         layout = own_layout(self.layout)

@@ -18,10 +18,11 @@ class _Inspector(SidebarPanel):
 
     bl_options = {"DEFAULT_CLOSED"}
     overlay = ""
+    pages = ("PLAYING",)
 
     @classmethod
-    def poll(cls, _context: Context) -> bool:
-        return bool(session.game())
+    def poll(cls, context: Context) -> bool:
+        return super().poll(context) and bool(session.game())
 
     def draw_header(self, context: Context) -> None:
         layout = own_layout(self.layout)

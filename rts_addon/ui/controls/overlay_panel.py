@@ -17,6 +17,7 @@ class RTS_PT_overlays(SidebarPanel):
     bl_label = "Overlays"
     bl_order = 80
     bl_options = {"DEFAULT_CLOSED"}
+    pages = ("LEVEL", "PLAYING")
 
     def fill(self, context: Context, layout: UILayout) -> None:
         layout.use_property_split = False

@@ -1,14 +1,14 @@
-"""The main panel: Play and Replay, or during a game its transport controls."""
+"""The main panel: Play and Replay, or a game's transport controls, and the buttons of the pages."""
 
 from bpy.types import Context, UILayout
 
 from ...bridge.checks.scene_check import NO_UNITS
 from ...bridge.takes.takes import current_take
 from ...core.base.clock import DT
-from ...core.base.known_names import label_of
 from ..common import scene_summary
+from ..common.pages import PAGE_ITEMS
 from ..common.panel import SidebarPanel, paragraph
-from ..play import camera, session
+from ..play import session
 from ..play.game_session import GameSession
 from ..properties.playback import time_slider
 
@@ -33,10 +33,15 @@ class RTS_PT_main(SidebarPanel):
             layout.operator(
                 "rts.show_scene", text=f"Back to {source.name}", icon="BACK"
             ).uid = source.session_uid
-        elif running := session.game():
+            return
+        if running := session.game():
             self._playing(context, layout, running)
         else:
             self._stopped(context, layout)
+        grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
+        grid.use_property_split = False
+        for page, *_ in PAGE_ITEMS:
+            grid.prop_enum(context.window_manager.rts, "page", page)
 
     def _stopped(self, context: Context, layout: UILayout) -> None:
         view, take = scene_summary.view(context), current_take(context.scene)
@@ -75,26 +80,6 @@ class RTS_PT_main(SidebarPanel):
         )
         _transport(context, layout, running)
         layout.prop(context.window_manager.rts, "speed")
-        layout.prop(context.window_manager.rts, "formation")
-        row, settings = layout.row(align=True), camera.SECTION.values()
-        row.use_property_split = False
-        row.prop(settings, "use", toggle=True)
-        row = row.row(align=True)
-        row.active = settings.use
-        row.prop(context.window_manager.rts, "follow", toggle=True)
-        # Always two lines, so that the panels below do not jump under the pointer.
-        world, lines = running.preview.world, ("No unit selected", "")
-        if (first := running.first_selected) is not None:
-            name, more = world.units.ids[first], int(running.preview.selected.sum()) - 1
-            unit, others = world.inspect(name), f" +{more:,}" if more else ""
-            steps = " > ".join(step.label for step in unit.steps)
-            lines = f"{name}{others}: {unit.doing}", steps or "No job"
-        elif building := running.preview.building:
-            doing = f"Training {label_of(building.queue[0])}" if building.queue else building.state.title()
-            lines = f"{building.id}: health {building.health:,.0f}", building.waiting or doing
-        column = layout.box().column(align=True)
-        for line in lines:
-            column.label(text=line, translate=False)
 
 
 def _transport(context: Context, layout: UILayout, running: GameSession) -> None:

@@ -16,11 +16,12 @@ class RTS_PT_studies(SidebarPanel):
     bl_label = "Research"
     bl_order = 5
     bl_options = {"DEFAULT_CLOSED"}
+    pages = ("PLAYING",)
 
     @classmethod
-    def poll(cls, _context: Context) -> bool:
+    def poll(cls, context: Context) -> bool:
         running = session.game()
-        return bool(running and running.preview.world.research(running.team))
+        return super().poll(context) and bool(running and running.preview.world.research(running.team))
 
     def draw_header_preset(self, _context: Context) -> None:
         if running := session.game():

@@ -10,10 +10,11 @@ from .operators import DEMOS, shows_a_demo, way_back
 class RTS_PT_demos(SidebarPanel):
     bl_label = "Demos"
     bl_order = 1
+    pages = ("LEVEL",)
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return shows_a_demo(context.scene) or not (session.game() or context.scene.rts.baked_from)
+        return super().poll(context) and (shows_a_demo(context.scene) or not session.game())
 
     def fill(self, context: Context, layout: UILayout) -> None:
         layout.use_property_split = False

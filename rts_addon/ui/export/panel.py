@@ -9,6 +9,7 @@ class RTS_PT_export(SidebarPanel):
     bl_label = "Export"
     bl_order = 62
     bl_options = {"DEFAULT_CLOSED"}
+    pages = ("TAKES",)
 
     def fill(self, context: Context, layout: UILayout) -> None:
         layout.operator("rts.export_godot", icon="EXPORT")

@@ -25,6 +25,7 @@ class RTS_PT_hands_free(SidebarPanel):
     bl_label = "Hands-free"
     bl_order = 65
     bl_options = {"DEFAULT_CLOSED"}
+    pages = ("PLAYING",)
 
     def draw_header_preset(self, _context: Context) -> None:
         layout = own_layout(self.layout)

@@ -10,6 +10,7 @@ from ...bridge.protocols import PlaybackProperties
 from ...core.base.clock import DT, to_ticks
 from ...core.base.known_names import label_of
 from ...core.scenario.rule_registry import Rules
+from ..common.pages import PAGE_ITEMS
 from ..play import session
 from .common.live_property import setting
 
@@ -136,8 +137,9 @@ _TimeSliders: Any = type(
 
 
 class RTSPlayback(_TimeSliders, bpy.types.PropertyGroup):
-    """`WindowManager.rts`: the transport and the next formation of the running game. No file keeps these."""
+    """`WindowManager.rts`: the sidebar's page, and the running game's transport. No file keeps these."""
 
+    page: EnumProperty(name="Page", description="Which panels the sidebar shows", items=PAGE_ITEMS)
     speed: FloatProperty(
         name="Speed", description="How fast game time runs", default=1, min=0.05, max=16, soft_max=4
     )

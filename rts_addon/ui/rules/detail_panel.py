@@ -10,6 +10,7 @@ class RTS_PT_detail(SidebarPanel):
     bl_label = "Detail"
     bl_order = 72
     bl_options = {"DEFAULT_CLOSED"}
+    pages = ("PLAYING",)
 
     def fill(self, context: Context, layout: UILayout) -> None:
         detail = context.scene.rts.detail

@@ -1,10 +1,9 @@
-"""The Movement panel, with the scene's steering and navigation settings. It moves up during play."""
+"""The panels with the scene's steering settings, and with the limits of the ground that units walk on."""
 
 from bpy.types import Context, UILayout
 
 from ..common.list_widgets import fields
 from ..common.panel import SidebarPanel
-from ..play import session
 
 _OF_STEERING = {
     "ANTICIPATE": ("look_ahead",),
@@ -12,30 +11,29 @@ _OF_STEERING = {
 }
 
 
-class _Movement(SidebarPanel):
+class RTS_PT_movement(SidebarPanel):
     bl_label = "Movement"
+    bl_order = 8
     bl_options = {"DEFAULT_CLOSED"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return super().poll(context) and bool(session.game()) == (cls is RTS_PT_tuning)
+    pages = ("PLAYING",)
 
     def fill(self, context: Context, layout: UILayout) -> None:
-        settings = context.scene.rts
-        movement = settings.movement
+        movement = context.scene.rts.movement
         fields(
             layout, movement, "separation_distance", "separation_strength", "formation_spacing", "turn_rate"
         )
         fields(layout, movement, "steering", *_OF_STEERING[movement.steering])
-        fields(layout, settings, "slope_limit", "step_height", "strict_range", "seed")
+        layout.prop(context.scene.rts, "seed")
 
 
-class RTS_PT_movement(_Movement):
+class RTS_PT_navigation(SidebarPanel):
+    bl_label = "Navigation"
     bl_order = 70
+    bl_options = {"DEFAULT_CLOSED"}
+    pages = ("LEVEL",)
+
+    def fill(self, context: Context, layout: UILayout) -> None:
+        fields(layout, context.scene.rts, "slope_limit", "step_height", "strict_range")
 
 
-class RTS_PT_tuning(_Movement):
-    bl_order = 8  # before the long panels of the selected unit, which would push it out of reach
-
-
-CLASSES = (RTS_PT_movement, RTS_PT_tuning)
+CLASSES = (RTS_PT_movement, RTS_PT_navigation)

@@ -24,7 +24,7 @@ from .operators import chosen_rule
 class RTS_PT_rules(SidebarPanel):
     bl_label = "Game Rules"
     bl_order = 50
-    bl_options = {"DEFAULT_CLOSED"}
+    pages = ("RULES",)
 
     def fill(self, context: Context, layout: UILayout) -> None:
         layout.use_property_split = False

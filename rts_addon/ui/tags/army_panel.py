@@ -12,10 +12,13 @@ _SETTINGS = {"FORMATION": ("shape", "files", "spacing"), "AREA": ("area",), "MES
 class RTS_PT_army(SidebarPanel):
     bl_label = "Army"
     bl_parent_id = "RTS_PT_tags"
+    bl_options = {"DEFAULT_CLOSED"}
+    pages = ("UNITS",)
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return bool((unit := subject_unit(context)) and unit.rts.role == "UNIT")
+        unit = subject_unit(context)
+        return super().poll(context) and bool(unit and unit.rts.role == "UNIT")
 
     def fill(self, context: Context, layout: UILayout) -> None:
         unit = subject_unit(context)

@@ -107,6 +107,7 @@ class RTS_PT_collection(SidebarPanel):
     bl_label = "Collection"
     bl_parent_id = "RTS_PT_tags"
     bl_options = {"DEFAULT_CLOSED"}
+    pages = ("LEVEL",)
 
     def fill(self, context: Context, layout: UILayout) -> None:
         if not (chosen := _chosen(context)):

@@ -14,7 +14,7 @@ from ...bridge.storage.scene_rules import SceneRules
 from ...core.scenario.rules import job_types
 from ..common import scene_summary
 from ..common.list_widgets import cost_row, fields, menu_field, short_list
-from ..common.panel import SidebarPanel
+from ..common.panel import SidebarPanel, paragraph
 from ..common.preset_menus import MENUS
 from ..common.translation import own_layout
 from ..play import session
@@ -49,6 +49,7 @@ class RTS_MT_other_jobs(bpy.types.Menu):
 class RTS_PT_tags(SidebarPanel):
     bl_label = "Tags"
     bl_order = 10
+    pages = ("LEVEL", "UNITS")
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -57,7 +58,14 @@ class RTS_PT_tags(SidebarPanel):
     def fill(self, context: Context, layout: UILayout) -> None:
         obj = subject(context)
         role = role_of(obj) if obj else ""
-        if not session.game() or subject_is_selected(context):  # during play the room is needed
+        if context.window_manager.rts.page == "UNITS":
+            if unit := subject_unit(context):
+                self._of_object(context, layout, unit, role)
+            else:
+                paragraph(context, layout, "Select a unit, or select a character and tag it.")
+                layout.operator("rts.tag", text="Unit", icon=_ROLE_ITEMS["UNIT"][3]).role = "UNIT"
+            return
+        if not session.game() or subject_is_selected(context):  # a unit of the game keeps its role
             self._roles(layout, obj, role)
         if not session.game() and scene_summary.view(context).markings:  # or else it is under Play
             layout.separator(factor=0.3)
@@ -163,10 +171,12 @@ class RTS_PT_this_unit(SidebarPanel):
     bl_label = "This Unit"
     bl_parent_id = "RTS_PT_tags"
     bl_options = {"DEFAULT_CLOSED"}
+    pages = ("UNITS",)
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return bool((unit := subject_unit(context)) and not is_model(unit))
+        unit = subject_unit(context)
+        return super().poll(context) and bool(unit and not is_model(unit))
 
     def fill(self, context: Context, layout: UILayout) -> None:
         unit = subject_unit(context)

@@ -48,10 +48,11 @@ def _stat_fields(layout: UILayout, tag: TagProperties, section: StatSection) -> 
 class RTS_PT_unit_type(SidebarPanel):
     bl_label = "Unit Type"
     bl_order = 20
+    pages = ("UNITS",)
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return bool(subject_unit(context))
+        return super().poll(context) and bool(subject_unit(context))
 
     def draw_header_preset(self, _context: Context) -> None:
         MENUS["unit_types"].draw_panel_header(own_layout(self.layout))

@@ -47,7 +47,7 @@ class RTS_UL_takes(bpy.types.UIList):
 class RTS_PT_takes(SidebarPanel):
     bl_label = "Takes"
     bl_order = 60
-    bl_options = {"DEFAULT_CLOSED"}
+    pages = ("TAKES",)
 
     def fill(self, context: Context, layout: UILayout) -> None:
         settings, take = context.scene.rts, current_take(context.scene)

@@ -31,7 +31,7 @@ def play_an_audition_lights_the_graph_and_takes_in_an_edited_action(user):
     yield from user.operate(bpy.ops.rts.rig_check)
     authored = snapshot()
 
-    yield from user.open_panel("Audition")
+    yield from user.turn_to("ANIMATION")
     yield from user.operate(bpy.ops.rts.audition, state="walk")
     driver = user.preview.driver
     yield from user.until(lambda: driver.reading(0, driver.tick).weights == {"walk": 1}, "the walk")

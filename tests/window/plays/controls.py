@@ -106,6 +106,7 @@ def play_a_setting_typed_in_the_sidebar_takes_effect_and_undo_brings_no_puppet_b
     yield from user.play_demo(add=False, replay=True)
     yield from user.click(user.pixel_of("Raider"))
     yield from user.shot("sidebar-while-playing")
+    yield from user.turn_to("UNITS")
     yield from user.fill_in("unit_speed", "1")
     yield from user.until(
         lambda: user.world.units.speed[user.world.units.row["Raider"]] == 1, "the new speed", 5

@@ -25,6 +25,7 @@ def play_in_japanese(user):
     select(unit := bpy.data.objects["Blue"])
     unit.name = "Scale"  # a word that Blender has a translation for
     bpy.context.preferences.system.use_region_overlap = False
+    yield from user.turn_to("UNITS")
     english = yield from sidebar_picture(user, "en_US")
     japanese = yield from sidebar_picture(user, "ja_JP")
     assert bpy.app.translations.pgettext_iface("Unit") != "Unit", "this Blender has no translations"

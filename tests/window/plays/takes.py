@@ -71,6 +71,7 @@ def play_an_order_is_unsaved_work_and_ctrl_z_takes_back_one_thing(user):
     assert not bpy.data.is_dirty
     yield from user.key("H")
     assert bpy.data.is_dirty  # so Blender asks before quitting, or opening a file
+    yield from user.turn_to("UNITS")
     yield from user.fill_in("unit_speed", "1")
     yield from user.click(user.pixel_of("Raider"))
     yield from user.key("H")
@@ -78,7 +79,7 @@ def play_an_order_is_unsaved_work_and_ctrl_z_takes_back_one_thing(user):
     settings = user.window.scene.rts
     assert [order.kind for order in settings.takes[settings.take_index].orders] == ["STOP", "EDIT"]
     assert bpy.data.node_groups["Raider"].speed == 1 and not user.playing
-    yield from user.open_panel("Takes")
+    yield from user.turn_to("TAKES")
     yield from user.push("rts.apply_edits")
     yield from user.key("Z", ctrl=True)
     yield from user.shot("takes-edit")
@@ -89,7 +90,7 @@ def play_the_panel_and_the_overlay_show_every_kind_of_order(user):
     yield from user.add_level()
     yield from user.open_sidebar()
     yield from user.operate(bpy.ops.rts.new_take)
-    yield from user.open_panel("Orders")
+    yield from user.turn_to("TAKES")
     with user.in_viewport():
         rule("RESEARCH", "Lore")
     select(bpy.data.objects["Raider"])

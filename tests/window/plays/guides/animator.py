@@ -26,14 +26,17 @@ def wire(user):
     yield from user.look_at((0, 0, 1.2), 7, 75)
     yield from user.open_sidebar()
     yield from user.shot("animator-1-tagged")
-    for label in ("Tags", "Clips", "Unit Type"):
-        yield from user.close_panel(label)
+    yield from user.turn_to("ANIMATION")
     yield from user.shot("animator-2-wired")
     (unit,) = (obj for obj in user.window.view_layer.objects if obj.type == "ARMATURE" and obj.visible_get())
     unit_type = unit.rts.unit_type
     assert unit_type.name == "kaykit_barbarian" and unit_type.wiring["mine"].action.name.startswith(
         "Pickaxing"
     )
+    field = yield from user.find("rts.pick_action", state="walk")
+    yield from user.click(field)
+    yield from search_for(user, "Walking_B", field)
+    assert unit_type.wiring["walk"].action.name.startswith("Walking_B")
     unit_type.wiring["stunned"].action = next(a for a in bpy.data.actions if a.name.startswith("Hit_B"))
     return unit
 
@@ -82,6 +85,7 @@ def audition(user, action):
     )
     yield from user.shot("animator-5-stunned-in-mid-swing")
     yield from user.key("ESC")
+    yield from user.open_panel("State")
     yield from user.find("rts.mark_hit")
     yield from user.shot("animator-6-state")
 
@@ -90,7 +94,7 @@ def fight(user, unit):
     yield from user.operate(bpy.ops.object.duplicate)
     enemy = next(obj for obj in user.window.view_layer.objects.selected if not obj.parent)
     enemy.location.x = 4
-    yield from user.open_panel("Tags")
+    yield from user.turn_to("UNITS")
     yield from user.fill_in("team", "red")
     assert (unit.rts.team, enemy.rts.team) == ("blue", "red")
     yield from user.look_at((2, 0, 1), 12, 65)
@@ -108,9 +112,7 @@ def play_an_animator_wires_adds_a_skill_auditions_and_bakes(user):
     yield from audition(user, action)
     yield from fight(user, unit)
 
-    for label in ("Tags", "Audition", "Animation"):
-        yield from user.close_panel(label)
-    yield from user.open_panel("Bake")
+    yield from user.turn_to("TAKES")
     yield from user.shot("animator-8-bake")
     yield from user.push("rts.bake")
     takes = user.window.scene.rts.takes

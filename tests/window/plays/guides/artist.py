@@ -51,7 +51,7 @@ def tune(user):
     knights = list(user.world.units.ids)
     yield from user.box(knights)
     assert user.selected == set(knights)
-    yield from user.open_panel("RTS_PT_tuning")
+    yield from user.open_panel("Movement")
     user.window.scene.rts.movement.separation_distance = 1.5
     yield from user.fill_in("formation_spacing", "2")
     yield from user.key("F")

@@ -39,8 +39,9 @@ def play_a_character_goes_from_its_files_to_a_fight_on_a_hill(user):
         ):
             shutil.copy(Path(os.environ["PLAY_DATA"], "rigs", source), Path(folder, name))
         Path(folder, "Broken.bvh").write_text("")
+        yield from user.turn_to("ANIMATION")
         yield from user.find("rts.import_clips")
-        clicks += ["Import Clips", "the folder", "Import Clips, in the file browser"]
+        clicks += ["Animation", "Import Clips", "the folder", "Import Clips, in the file browser"]
         yield from user.operate(bpy.ops.rts.import_clips, directory=folder)
     unit = user.window.view_layer.objects.active
     unit_type = unit.rts.unit_type
@@ -48,6 +49,8 @@ def play_a_character_goes_from_its_files_to_a_fight_on_a_hill(user):
     yield from user.operate(bpy.ops.object.duplicate_move, TRANSFORM_OT_translate={"value": (7, 0, 0)})
     clicks.append("placing the copy")
     assert user.window.view_layer.objects.active.children
+    yield from user.turn_to("UNITS")
+    clicks.append("Units")
     yield from user.fill_in("team", "red")
     yield from user.push("rts.play")
     assert len(clicks) <= MOST_CLICKS

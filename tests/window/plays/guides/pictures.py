@@ -118,8 +118,7 @@ def audition(user):
     user.window.view_layer.objects.active = ogre = bpy.data.objects["Ogre"]
     ogre.select_set(True)
     yield from user.look_at((13.6, 3.6, 3.0), 12, tilt=70)
-    for panel in ("Demos", "Tags", "Unit Type"):
-        yield from user.close_panel(panel)
+    yield from user.turn_to("ANIMATION")
     yield from user.operate(bpy.ops.rts.audition, state="skill")
     yield from user.operate(bpy.ops.rts.step, ticks=18)
     yield from polish(user)
