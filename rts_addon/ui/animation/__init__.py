@@ -19,20 +19,13 @@ from . import (
     view,
 )
 
-_CLASSES = tuple(
-    cls
-    for module in (
-        view,
-        operators,
-        editing,
-        action_picker,
-        skills,
-        panels,
-        transitions,
-        rig_check_panel,
-        audition,
-    )
-    for cls in module.CLASSES
+_FIRST = view, operators, editing, action_picker, skills, panels, audition
+# Sub-panels show in the order in which they are registered.
+_CLASSES = (
+    *(cls for module in _FIRST for cls in module.CLASSES),
+    *panels.SUB_PANELS,
+    *transitions.CLASSES,
+    *rig_check_panel.CLASSES,
 )
 _MANAGER: Any = bpy.types.WindowManager
 

@@ -10,10 +10,10 @@ from ...bridge.protocols import UnitTypeProperties
 from ...bridge.rig.hit_marker import hit_marker
 from ...bridge.rig.spare_rigs import hide, spare_rigs
 from ...bridge.scene.scene_scan import SceneScan
-from ...bridge.storage.wiring import read_transition, states_of, wired_clips
+from ...bridge.storage.wiring import read_transition, states_of
 from ...core.base.known_names import label_of, require_known
 from ...core.base.problem import Problem
-from ...core.scenario.animation.states import OPTIONAL_STATES, Transition
+from ...core.scenario.animation.states import Transition
 from ..common.operator import ReportingOperator, needs
 from ..common.panel import paragraph
 from ..common.redraw import redraw_viewports
@@ -21,8 +21,8 @@ from ..controls import modal_operator
 from ..play import session
 from ..play.panel_subject import subject_unit
 from ..play.polls import in_playable_mode
-from .panels import UnitTypeAnimationPanel
-from .view import active, animator_status, audition, selected_type, subject_type
+from .panels import AnimationSubPanel
+from .view import active, audition, selected_type, subject_type
 
 
 class RTS_OT_audition(bpy.types.Operator):
@@ -40,6 +40,11 @@ class RTS_OT_audition(bpy.types.Operator):
         default=-1,
         options={"SKIP_SAVE"},
     )
+
+    @classmethod
+    def description(cls, _context: Context, properties: Any) -> str:
+        what = "this transition" if properties.transition >= 0 else label_of(properties.state)
+        return f"Try {what} on this rig alone, with no level and no orders"
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -114,24 +119,17 @@ class RTS_OT_hide_spare_rigs(ReportingOperator):
         hide(spare_rigs(subject_unit(context), context.view_layer), context.view_layer)
 
 
-class RTS_PT_audition(UnitTypeAnimationPanel):
+class RTS_PT_audition(AnimationSubPanel):
+    """The controls of a running audition, which the buttons in the list of states start."""
+
     bl_label = "Audition"
-    bl_order = 24
-    pages = ("ANIMATION",)
+    bl_options = set()
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return super().poll(context) and bool(audition())
 
     def fill(self, context: Context, layout: UILayout) -> None:
-        unit_type, status = subject_type(context), animator_status() if audition() else None
-        states, wired = states_of(unit_type), wired_clips(unit_type)
-        for is_main in (True, False):
-            grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
-            for name, state in states.items():
-                if (state.machine == "main") == is_main and (name in wired or name not in OPTIONAL_STATES):
-                    cell = grid.row(align=True)
-                    cell.active = name in wired
-                    lit = bool(status and name in status.active)
-                    cell.operator(
-                        "rts.audition", text=label_of(name), depress=lit, translate=False
-                    ).state = name
         _transport(context, layout)
         if spares := spare_rigs(subject_unit(context), context.view_layer):
             box, many = layout.box(), len(spares) > 1
@@ -141,9 +139,8 @@ class RTS_PT_audition(UnitTypeAnimationPanel):
 
 
 def _transport(context: Context, layout: UILayout) -> None:
-    """Draw the playback controls, also before an audition, so that nothing jumps under the pointer."""
     running, column = audition(), layout.column(align=True)
-    column.use_property_split, column.enabled = False, bool(running)
+    column.use_property_split = False
     paused, row = bool(running and session.current and session.current.paused), column.row(align=True)
     row.operator("rts.pause", text="Resume" if paused else "Pause", icon="PLAY" if paused else "PAUSE")
     row.operator("rts.step", text="", icon="FRAME_NEXT").ticks = 1

@@ -1,5 +1,7 @@
 """The Animation panel, which lists a unit type's states, and the State sub-panel with one's settings."""
 
+from typing import NamedTuple
+
 import bpy
 from bpy.types import Context, UILayout
 
@@ -14,11 +16,20 @@ from ..common.translation import own_layout
 from .action_picker import action_labels
 from .view import active, animator_status, graph_switch, subject_type
 
-MAX_ROWS = 11
-ROW_LETTERS = 20  # of an action's name that fit in the list
+MAX_ROWS = 17
+ROW_LETTERS = 16  # of an action's name that fit in the list
 MACHINE_ICONS = {"main": "ARMATURE_DATA", "skills": "SOLO_OFF", "status": "HEART"}
 
-_rows: dict[str, tuple[str, str]] = {}  # by state: its icon, and what shows in place of an action
+
+class _Row(NamedTuple):
+    """What the list shows of a state, besides its name and action."""
+
+    icon: str
+    placeholder: str  # in place of an action
+    is_lit: bool
+
+
+_rows: dict[str, _Row] = {}  # by state
 
 
 def action_placeholders(unit_type: UnitTypeProperties, states: dict[str, State]) -> dict[str, str]:
@@ -37,7 +48,12 @@ def _cache_rows(unit_type: UnitTypeProperties, states: dict[str, State]) -> None
     for wire in wires(unit_type):
         name = wire.name
         icon = "QUESTION" if wire.doubt and wire.action else MACHINE_ICONS[states[name].machine]
-        _rows[name] = "PLAY" if status and status.active[-1] == name else icon, placeholders[name]
+        _rows[name] = _Row(icon, placeholders[name], bool(status and name in status.active))
+
+
+def _is_spare(wire: WireProperties) -> bool:
+    """Whether it is an optional state that is not used. Those come last, below the list's fold."""
+    return wire.name in OPTIONAL_STATES and not wire.action
 
 
 class RTS_UL_states(bpy.types.UIList):
@@ -54,13 +70,16 @@ class RTS_UL_states(bpy.types.UIList):
         _flag: int = 0,
     ) -> None:
         layout = own_layout(layout)
-        if wire.name in _rows:
-            (icon, placeholder), split = _rows[wire.name], layout.split(factor=0.4, align=True)
-            split.label(text=label_of(wire.name), icon=icon, translate=False)
-            cell = split.row()
-            cell.active = bool(wire.action)
-            text = action_labels(ROW_LETTERS)[wire.action.name_full] if wire.action else placeholder
-            cell.operator("rts.pick_action", text=text, translate=False).state = wire.name
+        if not (shown := _rows.get(wire.name)):
+            return
+        split = layout.split(factor=0.38, align=True)
+        split.label(text=label_of(wire.name), icon=shown.icon, translate=False)
+        row = split.row(align=True)
+        cell = row.row(align=True)
+        cell.active = bool(wire.action)
+        text = action_labels(ROW_LETTERS)[wire.action.name_full] if wire.action else shown.placeholder
+        cell.operator("rts.pick_action", text=text, translate=False).state = wire.name
+        row.operator("rts.audition", text="", icon="PLAY", depress=shown.is_lit).state = wire.name
 
     def filter_items(
         self, _context: Context, unit_type: UnitTypeProperties, _name: str
@@ -70,7 +89,8 @@ class RTS_UL_states(bpy.types.UIList):
         _cache_rows(unit_type, states)
         place = {name: index for index, name in enumerate(states)}
         names = [wire.name for wire in unit_type.wiring]
-        ranked = sorted(range(len(names)), key=lambda index: place.get(names[index], len(place)))
+        keys = [(_is_spare(wire), place.get(wire.name, len(place))) for wire in unit_type.wiring]
+        ranked = sorted(range(len(names)), key=keys.__getitem__)
         shown = [
             self.bitflag_filter_item if self.filter_name.lower() in name.lower() else 0 for name in names
         ]
@@ -99,7 +119,7 @@ class RTS_PT_animation(UnitTypeAnimationPanel):
         row.operator("rts.edit_graph", text="Nodes", icon="NODETREE")
         column = layout.column(align=True)
         column.use_property_split = False
-        rows = min(len(unit_type.wiring), MAX_ROWS)
+        rows = min(sum(not _is_spare(wire) for wire in unit_type.wiring), MAX_ROWS)
         column.template_list("RTS_UL_states", "", unit_type, "wiring", unit_type, "wire_index", rows=rows)
         row = column.row(align=True)
         row.operator("rts.add_state", icon="ADD")
@@ -252,4 +272,5 @@ def _list_button(layout: UILayout, items: str, remove: int = -1, text: str = "")
     button.items, button.remove = items, remove
 
 
-CLASSES = (RTS_UL_states, RTS_PT_animation, RTS_PT_state, RTS_PT_rig)
+CLASSES = (RTS_UL_states, RTS_PT_animation)
+SUB_PANELS = (RTS_PT_state, RTS_PT_rig)

@@ -1,4 +1,4 @@
-"""The pages of the sidebar, one for each thing that the user may be doing. A panel lists those that it is on."""
+"""The pages of the sidebar, one for each thing that the user may be doing. A panel lists its own."""
 
 from typing import Literal
 

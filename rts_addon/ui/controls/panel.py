@@ -51,8 +51,9 @@ class RTS_PT_main(SidebarPanel):
             row.operator("rts.stop", text="Stop Audition", icon="SNAP_FACE")
         else:
             row.operator("rts.play", icon="PLAY").replay = False
-        if take and (take.orders or take.duration) and not session.current:
+        if take and (take.orders or take.duration):
             row = layout.row(align=True)
+            row.enabled = not session.current
             replay = row.operator("rts.play", text=f"Replay {take.name}", icon="LOOP_BACK", translate=False)
             replay.replay = True
             row.operator("rts.play", text="", icon="TIME").paused = True

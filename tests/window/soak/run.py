@@ -7,6 +7,7 @@ from functools import partialmethod
 
 import bpy
 from bl_ext.user_default.rts_preview.core.view.frame_pacing import LONGEST_FRAME, FramePacer
+from bl_ext.user_default.rts_preview.ui.common.pages import PAGE_ITEMS
 from bl_ext.user_default.rts_preview.ui.common.viewport import Viewport
 from bl_ext.user_default.rts_preview.ui.controls import modal_operator
 from bl_ext.user_default.rts_preview.ui.play import (
@@ -60,6 +61,7 @@ class Soak:
         yield from self.operate(bpy.ops.ed.undo_push, message="Authored")
         for self.steps in range(1, steps + 1):
             yield from self._clock.advance()
+            bpy.context.window_manager.rts.page = PAGE_ITEMS[self.steps % len(PAGE_ITEMS)][0]
             in_a_game = session.game()
             weights = ALWAYS | (IN_A_GAME if in_a_game else IN_AN_AUDITION if self.user.playing else STOPPED)
             (step,) = self.chance.choices(list(weights), list(weights.values()))
