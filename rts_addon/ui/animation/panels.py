@@ -16,7 +16,7 @@ from ..common.translation import own_layout
 from .action_picker import action_labels
 from .view import active, animator_status, graph_switch, subject_type
 
-MAX_ROWS = 17
+MAX_ROWS = 17  # the optional states come last, and are reached by scrolling
 ROW_LETTERS = 16  # of an action's name that fit in the list
 MACHINE_ICONS = {"main": "ARMATURE_DATA", "skills": "SOLO_OFF", "status": "HEART"}
 
@@ -49,11 +49,6 @@ def _cache_rows(unit_type: UnitTypeProperties, states: dict[str, State]) -> None
         name = wire.name
         icon = "QUESTION" if wire.doubt and wire.action else MACHINE_ICONS[states[name].machine]
         _rows[name] = _Row(icon, placeholders[name], bool(status and name in status.active))
-
-
-def _is_spare(wire: WireProperties) -> bool:
-    """Whether it is an optional state that is not used. Those come last, below the list's fold."""
-    return wire.name in OPTIONAL_STATES and not wire.action
 
 
 class RTS_UL_states(bpy.types.UIList):
@@ -89,7 +84,7 @@ class RTS_UL_states(bpy.types.UIList):
         _cache_rows(unit_type, states)
         place = {name: index for index, name in enumerate(states)}
         names = [wire.name for wire in unit_type.wiring]
-        keys = [(_is_spare(wire), place.get(wire.name, len(place))) for wire in unit_type.wiring]
+        keys = [(wire.name in OPTIONAL_STATES, place.get(wire.name, len(place))) for wire in unit_type.wiring]
         ranked = sorted(range(len(names)), key=keys.__getitem__)
         shown = [
             self.bitflag_filter_item if self.filter_name.lower() in name.lower() else 0 for name in names
@@ -119,7 +114,7 @@ class RTS_PT_animation(UnitTypeAnimationPanel):
         row.operator("rts.edit_graph", text="Nodes", icon="NODETREE")
         column = layout.column(align=True)
         column.use_property_split = False
-        rows = min(sum(not _is_spare(wire) for wire in unit_type.wiring), MAX_ROWS)
+        rows = min(sum(wire.name not in OPTIONAL_STATES for wire in unit_type.wiring), MAX_ROWS)
         column.template_list("RTS_UL_states", "", unit_type, "wiring", unit_type, "wire_index", rows=rows)
         row = column.row(align=True)
         row.operator("rts.add_state", icon="ADD")

@@ -48,7 +48,7 @@ def add_skill(user, unit_type):
     yield from user.key("TAB", button)
     yield from search_for(user, "2H_Melee_Attack_Chop", button)
     yield from user.shot("animator-3-add-skill")
-    yield from user.key("RET", button)
+    yield from user.key("RET", (button[0] - 250, button[1]))  # over a field, Enter would open that
     assert [skill.state for skill in unit_type.skills] == ["cleave"]
     assert unit_type.wiring["cleave"].action.name.startswith("2H_Melee_Attack_Chop")
     return unit_type.wiring["cleave"].action
