@@ -82,7 +82,8 @@ def click_the_mine_through_a_tree(user):
     assert trace.outcome.startswith("Right click: Chop Wood at Terrain#")
     assert [found for found in trace.findings if found.hit.id == MINE and "is nearer" in found.why]
     yield from user.look_at(crown, 7)
-    yield from hurry(user, 400)
+    walk = np.hypot(*(user.world.units.position - tree.position).T).min() / user.world.units.speed[0]
+    yield from hurry(user, round(30 * walk) + 240)
     assert user.preview.props.out_of_sight
     yield from user.shot("artist-6-felled")
 
