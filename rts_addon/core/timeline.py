@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Any
 
@@ -67,6 +67,7 @@ class _Checkpoint:
     own_size: int  # of those, and of the recent events, that the checkpoint before does not share
     meshes: list[NavMesh]  # shared with the checkpoint before, if none has changed since
     mesh_size: int
+    notes: dict[str, Any] = field(default_factory=dict)
 
 
 class Timeline:
@@ -90,6 +91,12 @@ class Timeline:
         return sum(checkpoint.size + checkpoint.own_size for checkpoint in self._checkpoints) + sum(
             meshes.values()
         )
+
+    @property
+    def notes(self) -> dict[str, Any] | None:
+        """Where a viewer may keep its own state of the present tick, if that has a checkpoint."""
+        at = bisect_right(self._checkpoints, self.world.tick, key=lambda checkpoint: checkpoint.tick) - 1
+        return self._checkpoints[at].notes if self._checkpoints[at].tick == self.world.tick else None
 
     def step(self) -> None:
         self.world.step()

@@ -52,6 +52,7 @@ class RenderState:
     shots: ProjectileSnapshot
     altitude: Floats  # [N], how far a flyer's position is over the ground
     aim: Floats  # [N, 2], a turret's yaw from the heading, positive to the left, and its pitch, positive up
+    lag: float  # how many ticks ago this was, from 0 to 1
     tilt: Floats  # [N, 2], roll and pitch. With the heading they are XYZ Euler angles, for +X ahead
     odometer: Floats  # [N, 2], how far a hull has driven, less its reversing, and turned to the left
 
@@ -353,6 +354,7 @@ class World(ScriptQueries, UnitArrays, BuildingQueries):
             shots=self.game.weapons.projectiles.shots(lag),
             altitude=units.altitude.copy(),
             aim=self.game.posture.aim_on_hull(self.game.combat.aiming.aim_between(lag), tilt, lag),
+            lag=lag,
         )
 
     def state_hash(self) -> str:

@@ -33,13 +33,14 @@ MAY_LOCK = PACKAGE / "bridge/stage/render_gate.py"
 
 # A folder imports only from those before it. "." stands for the parent's own files.
 ORDER = {
-    "core": "base navigation movement scenario editing state animation systems . language view",
+    "core": "base navigation movement scenario editing state animation systems . legs language view",
     "core/navigation": "geometry ground navmesh pathfinding layers .",
     "core/movement": "common paths formations steering locomotion .",
     "core/scenario": "rules animation .",
     "core/systems": "spawning approach combat research jobs abilities buildings orders triggers .",
-    "bridge": "protocols blender stage keyed rig posing bodies storage graph retarget takes scatter geometry "
-    "scene armies checks authoring props playback picking baking demo importing exporting migrations .",
+    "bridge": "protocols blender stage keyed rig posing legs bodies storage graph retarget takes scatter "
+    "geometry scene armies checks authoring props playback picking baking demo importing exporting "
+    "migrations .",
     "bridge/authoring": ". set_up",
     "bridge/baking": "sampling writers .",
     "bridge/exporting": ". godot",

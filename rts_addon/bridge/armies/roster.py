@@ -10,6 +10,7 @@ from ...core.scenario.entities import Unit
 from ...core.state.units import Units
 from ..blender.members import split_id
 from ..bodies.moving_parts import MovingParts, moving_parts_of
+from ..legs.leg_rig import LegRig
 from ..rig.clip_table import ClipTable
 from ..scene.army_spawner import MemberTable
 from ..scene.scenario_builder import ScenarioBuilder
@@ -42,6 +43,7 @@ class Roster:
         # By look. One whose objects have been deleted or changed has no scene unit, and keeps its clips.
         self.scene_units: dict[int, SceneUnit] = {}
         self.clip_tables: dict[int, ClipTable] = {}
+        self.legs: dict[int, LegRig | None] = {}
         self.is_copy: Bools = np.zeros(self.start_count, bool)  # [N]
         self._armies = {index: each.army for index, each in enumerate(starting)}  # a change of these waits
         self._ids = units.ids[: self.start_count]
@@ -121,6 +123,7 @@ class Roster:
     def _keep(self, index: int, scene_unit: SceneUnit) -> None:
         self.scene_units[index] = replace(scene_unit, army=self._armies[index])
         self.clip_tables[index] = table = self._builder.clip_tables[self.looks[index].model]
+        self.legs[index] = self._builder.legs_of(scene_unit)
         if table not in self.moving_parts:
             model = scene_unit.parts, scene_unit.size, scene_unit.unit_type
             self.moving_parts[table] = moving_parts_of(*model, table)

@@ -16,7 +16,7 @@ from ..blender.hierarchy import Part
 from ..blender.meshes import transformed
 from ..posing.offsets import Joint, PoseOffsets
 from ..posing.rotations import about, to_matrices, to_quaternions, turned, unit
-from ..posing.skeleton import Skeleton
+from ..posing.skeleton import JointTree
 from ..protocols import UnitTypeProperties
 from ..rig.clip_table import ClipTable
 from ..rig.size import ModelSize
@@ -58,7 +58,7 @@ class MovingParts:
         self._sides = np.array([wheel.centre[1] for wheel in wheels]) / size.height
         self.joints = tuple(dict.fromkeys(hinge.joint for hinge in self._hinges))
         if self.joints:
-            self._skeleton = Skeleton(parts, frame, clip_table.channels, self.joints)
+            self._skeleton = JointTree(parts, frame, clip_table.channels, self.joints)
             self._numbers = [self._skeleton.index[joint] for joint in self.joints]
             self._mirroring = np.array([_mirroring(parts, joint) for joint in self.joints])  # [J, 3]
             self._rest = self._channel_matrices(clip_table.channels.rest[None])[1][0]

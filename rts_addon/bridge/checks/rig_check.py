@@ -82,6 +82,8 @@ def rig_check(scan: SceneScan, scene_unit: SceneUnit) -> list[Problem]:
                     cycle = clip.speed and clip.speed * clip.length
                     faults += _foot_faults(track, cycle, name, entry.action.name)
                 found += [Problem(name, fault, remedy) for fault, remedy in faults]
+    if speed and isinstance(legs := reader.legs(scene_unit), Problem):
+        found.append(legs)
     return [
         *found,
         *data_action_problems(scene_unit),

@@ -1,6 +1,8 @@
 """The preview of one rig on the spot, which buttons drive through its states in place of orders."""
 
+import cmath
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,11 +10,14 @@ from bpy.types import Action, ViewLayer
 
 from ...core.animation.audition_driver import AuditionDriver
 from ...core.base.clock import DT
+from ...core.base.geometry2d import to_pairs
 from ...core.editing.level_history import EditStep
+from ...core.legs.treadmill import Treadmill
 from ...core.scenario.orders import Edit
 from ...core.world import World
 from ..armies.level_of_detail import viewer_of
 from ..blender.change_tracker import changes
+from ..legs.foot_tracker import TickMotion
 from ..rig.hit_marker import frame_at
 from ..scene.scene_scan import SceneScan
 from ..storage.wiring import has_a_hit, states_of, wired_clips
@@ -23,6 +28,9 @@ from .unit_proxies import ALL_RIGS
 
 # What would bring other units on to the stage, or shoot at this one.
 _NO_SKIRMISH: dict[str, Any] = {"buildings": (), "spawn_points": (), "triggers": {}}
+# In heights of the unit.
+LEG_LENGTH = 0.5  # for the size of the stairs, if it has no legs
+RAISED = 0.6  # of a treadmill that is not level
 
 
 @dataclass(frozen=True)
@@ -52,12 +60,22 @@ class Audition(Preview):
         self.driver = AuditionDriver(self._world.units)
         self._watcher = EditWatcher(scan, _ignore_notice)
         self.staged = StagedScene(scan, self._builder, self._world, view_layer, _ignore_notice, ALL_RIGS)
+        self.place = 0j  # where it has got to on the treadmill, at the render state
+        self._walked = self._stride = 0j  # in all ticks, and in the last
+        self.choose_ground("FLAT")
         self.show()
         self._watcher.catch_up()
 
     @property
     def world(self) -> World:
         return self._world
+
+    def choose_ground(self, kind: str) -> None:
+        """Put one of the `TREADMILLS` under the rig."""
+        legs = self.proxies.own_legs
+        leg_length = float(self.proxies.height[0]) * (legs[0].standing.reach if legs else LEG_LENGTH)
+        self.treadmill = Treadmill(kind, cmath.exp(1j * self._world.units.heading[0]), leg_length)
+        self.proxies.feet.forget()
 
     def shown_clip(self) -> ShownClip | None:
         """Return the action that is on top, or is fading in."""
@@ -82,18 +100,43 @@ class Audition(Preview):
         self.driver.follow(self._world.units)
         for _ in range(ticks):
             self.driver.advance()
+            self._stride = self.driver.speed * DT * complex(*self.driver.direction) * self.treadmill.ahead
+            self._walked += self._stride
+            self._plant_feet()
 
     def show(self, lag: float = 0.0) -> None:
         view_layer, world, driver = self.view_layer, self._world, self.driver
-        self.render_state = replace(world.render_state(), layers=driver.layers(max(driver.tick - lag, 0)))
+        self.render_state = replace(
+            world.render_state(), layers=driver.layers(max(driver.tick - lag, 0)), lag=lag
+        )
         self.travelled = driver.travelled - driver.speed * lag * DT
         self.render_state.position[0], self.render_state.tilt[0] = self._feet, 0
         self.render_state.odometer[0, 0] = self.travelled
+        if self.treadmill.gradient:  # clear of the scene's own ground
+            self.render_state.position[0, 2] += RAISED * self.proxies.height[0]
+        self.place = self._walked - self._stride * lag
+        on_the_treadmill = self.place.real, self.place.imag, self.treadmill.ramp(np.array(self.place))
+        self.proxies.feet.travel = on_the_treadmill - self.render_state.position[0]
+        self._plant_feet()
         with changes.ignoring():
             nobody = np.zeros(len(world.units), bool)
             self.proxies.show(self.render_state, world, viewer_of(self.scene.camera), nobody)
             self.staged.show_scenery(world, self.render_state, view_layer, self.objects_by_id(), nobody)
             view_layer.update()
+
+    def _plant_feet(self) -> None:
+        driver, treadmill, units = self.driver, self.treadmill, self._world.units
+        place = np.array([self._walked])
+        motion = TickMotion(
+            driver.tick,
+            units.ids,
+            to_pairs(place),
+            treadmill.ramp(place),
+            units.heading,
+            partial(driver.layers, driver.tick),
+            lambda points, _z, _units: treadmill.heights(points),
+        )
+        self.proxies.feet.follow(motion)
 
     def _apply_edit(self, step: EditStep) -> None:
         if order := self._builder.edit_order(step):

@@ -19,6 +19,8 @@ from ..armies.level_of_detail import Viewer, viewer_of
 from ..blender.change_tracker import changes
 from ..checks.scene_check import NO_UNITS
 from ..keyed.start import at_start
+from ..legs.foot_tracker import TickMotion
+from ..legs.replay import rewind_with_feet, step_with_feet
 from ..protocols import TakeProperties
 from ..scene.scenario_builder import ScenarioBuilder, same_level
 from ..scene.scene_scan import SceneScan
@@ -134,13 +136,14 @@ class GamePreview(Preview):
             self._needs_reload = self.needs_seek = True
 
     def advance(self, ticks: int) -> None:
+        last_tick = self.world.tick + ticks
         for _ in range(ticks):
             if self.world.winner:
                 break
             tick = self.world.tick
             if any(isinstance(order, Edit) for order in self.timeline.orders_between(tick, tick)):
                 self.props.prop_state.expect_edit()
-            self.timeline.step()
+            step_with_feet(self.timeline, self.proxies.feet, last_tick)
             self.props.prop_state.step()
             self.notifications.add_events(self.world, self.world.tick, self.world.events)
             if of_kind(self.world.events, "camera"):
@@ -156,12 +159,13 @@ class GamePreview(Preview):
                 self._reload()
             self._watcher.catch_up()
             selected_ids += self.selected_ids
+        feet = self.proxies.feet
         with gc_paused():
-            self.timeline.seek_checkpoint(tick)
+            rewind_with_feet(self.timeline, feet, tick, is_exact=bool(self.proxies.own_legs))
             while self.world.tick < min(tick, self.timeline.end) and not self.world.winner and goes_on():
-                self.timeline.step()
+                step_with_feet(self.timeline, feet, tick)
         while self.world.tick < tick and not self.world.winner and goes_on():
-            self.timeline.step()
+            step_with_feet(self.timeline, feet, tick)
         self.props.set_world(self.world, self.timeline.recent)
         self.notifications = Notifications.after_seek(self.timeline)
         self.looking_through = self.world.camera
@@ -181,6 +185,7 @@ class GamePreview(Preview):
         viewer = Viewer(*map(np.array, self.viewer)) if self.viewer else viewer_of(self.scene.camera)
         camera_row = world.units.row.get(self.looking_through or "")
         self.show_keyed_scenery(lag)
+        self.proxies.feet.follow(TickMotion.of(world))
         with changes.ignoring():
             self.proxies.show(self.render_state, world, viewer, self.selected, camera_row)
             self.staged.show_scenery(world, self.render_state, view_layer, self.objects_by_id(), self.hidden)
@@ -231,6 +236,7 @@ class GamePreview(Preview):
         self._builder = ScenarioBuilder(scan, self.recording.take, self._builder)
         self._objects = ObjectIndex(self.scene, self._builder)
         self._reload_timeline()
+        self.proxies.feet.forget()
         with changes.ignoring():
             if not self.staged.signature.matches(scan, self._builder.member_table):
                 self._replace_stage(selected_objects)

@@ -16,6 +16,8 @@ from ..armies.level_of_detail import MOST_COPIES, MOST_RIGS, UnitGroups, Viewer,
 from ..armies.rig_pool import RigPool
 from ..armies.roster import NO_LOOK, Roster
 from ..armies.team_colours import linear_colour, paint
+from ..legs.foot_tracker import FootTracker
+from ..legs.leg_rig import LegRig
 from ..posing.offsets import PoseOffsets, with_offsets
 from ..rig.clip_table import ClipTable
 from ..rig.puppet import Puppet
@@ -67,10 +69,12 @@ class UnitProxies:
         self._seated: tuple[MemberTable | None, list[str]] = None, units.ids  # what the rows were last
         self._painted: tuple[list[str], Ints] | None = None  # the teams, and each unit's
         self._clickable: tuple[dict[int, Puppet], dict[int, tuple[int, int]]] = {}, {}
+        self.feet = FootTracker()
         self.update()
         self._rebuild(units)
         self._assign_own(units, units.alive)
         self._followers.retarget(scene, self._own.by_row, units.ids)
+        self._track_feet()
         self._built_for: object = self._stamp(units)
 
     @property
@@ -91,6 +95,11 @@ class UnitProxies:
     def instanced(self) -> Bools:
         """[N]: the units that are instances now."""
         return self._pool.instanced
+
+    @property
+    def own_legs(self) -> list[LegRig]:
+        """The legs of the units that have foot IK and a rig of their own."""
+        return list(filter(None, map(self._legs_of, self._own.by_row)))
 
     @property
     def batches(self) -> list[InstanceBatch]:
@@ -193,22 +202,27 @@ class UnitProxies:
     def _pose(self, render_state: RenderState) -> None:
         for row, proxy in self._own.by_row.items():
             proxy.set_shown(bool(render_state.shown[row]), keep_size=row in self._followers.rows)
-        self._pose_puppets(self.puppets, render_state)
+        legs = self._track_feet()
+        self._pose_puppets(self.puppets, render_state, legs)
         anchors = self._followers.anchors
-        self._pose_puppets({row: anchor.puppet for row, anchor in anchors.items()}, render_state)
+        self._pose_puppets({row: anchor.puppet for row, anchor in anchors.items()}, render_state, legs)
 
-    def _pose_puppets(self, puppets: dict[int, Puppet], render_state: RenderState) -> None:
+    def _pose_puppets(
+        self, puppets: dict[int, Puppet], render_state: RenderState, legs: dict[int, LegRig]
+    ) -> None:
         groups = defaultdict(list)
         for row in puppets:
             if render_state.shown[row]:
-                groups[self._clip_table_of(row)].append(row)
+                groups[self._clip_table_of(row), legs.get(row)].append(row)
             elif row in self._followers.rows:  # a seek may have skipped its last steps
                 rotation = render_state.rotations([row])[0]
                 puppets[row].place(render_state.position[row].tolist(), rotation.tolist())
-        for clip_table, rows in groups.items():
+        for (clip_table, rig), rows in groups.items():
             places = render_state.position[rows].tolist(), render_state.rotations(rows).tolist()
             poses = clip_table.poses(render_state.layers[np.array(rows)])
             offsets: list[PoseOffsets] = []
+            if rig:
+                offsets.append(self.feet.offsets(rig, np.array(rows), render_state, poses))
             if moving := self._roster.moving_parts.get(clip_table):
                 motion = render_state.odometer[rows], render_state.aim[rows], self.height[rows]
                 offsets.append(moving.offsets(poses, *motion))
@@ -216,6 +230,16 @@ class UnitProxies:
             for row, position, rotation, pose in zip(rows, *places, poses, strict=True):
                 puppets[row].place(position, rotation)
                 puppets[row].pose(channels, pose)
+
+    def _track_feet(self) -> dict[int, LegRig]:
+        """Tell the tracker which rows have foot IK now, and return their legs."""
+        legs = {row: rig for row in self.puppets if (rig := self._legs_of(row))}
+        self.feet.set_rigs(legs, self.height)
+        return legs
+
+    def _legs_of(self, row: int) -> LegRig | None:
+        legs = self._roster.legs.get(self._roster.table.scene_unit.item(row))
+        return legs if legs and legs.clip_table is self._clip_table_of(row) else None
 
     def _clip_table_of(self, row: int) -> ClipTable:
         if row in self._own.by_row:

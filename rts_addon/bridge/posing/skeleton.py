@@ -33,7 +33,7 @@ def parent_of(parts: list[Part], joint: Joint) -> Joint | None:
     return Joint(part.parent, part.obj.parent_bone if is_on_a_bone else "")
 
 
-class Skeleton:
+class JointTree:
     """Some joints of a rig with all their ancestors, parents first. It holds none of Blender's data.
 
     Matrices are in the space of `frame`, which is given as a world matrix.

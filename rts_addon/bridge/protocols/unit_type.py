@@ -146,6 +146,7 @@ class UnitTypeProperties(NodeTreeBase):
     forward: str
     upper_body: str
     blend_gaits: bool
+    foot_ik: bool
     posed_size: Sequence[float]
     gait_speed: float
     found_forward: str

@@ -18,8 +18,9 @@ class PlaybackProperties(GroupBase):
 
 
 class AnimationViewProperties(GroupBase):
-    """`WindowManager.rts_animation`: the state graph's switches and the audition's pace."""
+    """`WindowManager.rts_animation`: the state graph's switches and the audition's pace and ground."""
 
     show_graph: bool
     show_audition_graph: bool
     pace: float
+    ground: str

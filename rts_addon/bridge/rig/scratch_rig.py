@@ -30,9 +30,7 @@ class ScratchRig:
 
     def track(self, clip_table: ClipTable, state: str, variant: int = 0, poses: int = POSES) -> Floats:
         """Return the vertex positions [poses + 1, V, 3] from a clip's start to its end."""
-        props = [self.puppet.objects[part] for part in clip_table.channels.props]
-        props += _held_objects(self.puppet.objects)
-        shapes = []
+        props, shapes = self.carried(clip_table), []
         for pose in clip_table.clip_poses(state, variant, np.linspace(0, 1, poses + 1)):
             self.puppet.pose(clip_table.channels, pose)
             self.view_layer.update()
@@ -42,13 +40,18 @@ class ScratchRig:
 
     def joints(self) -> dict[str, Floats]:
         """Return the position of each bone and object in the last pose, by name."""
-        return _joints(((obj, obj.matrix_world) for obj in self._evaluated()), at_rest=False)
+        return _joints(((obj, obj.matrix_world) for obj in self.evaluated()), at_rest=False)
 
-    def _evaluated(self) -> list[Object]:
+    def carried(self, clip_table: ClipTable) -> list[Object]:
+        """Return the props and weapons, which are no part of the body."""
+        objects = self.puppet.objects
+        return [objects[part] for part in clip_table.channels.props] + _held_objects(objects)
+
+    def evaluated(self) -> list[Object]:
         return [obj.evaluated_get(self.view_layer.depsgraph) for obj in self.puppet.objects]
 
     def _points(self, left_out: list[Object]) -> Floats:
-        shown = [obj for obj in self._evaluated() if not obj.hide_viewport and obj.original not in left_out]
+        shown = [obj for obj in self.evaluated() if not obj.hide_viewport and obj.original not in left_out]
         found = [(vertices(obj.data), obj) for obj in shown if obj.type == "MESH"] or [
             (np.reshape([(*bone.head, *bone.tail) for bone in obj.pose.bones], (-1, 3)), obj)
             for obj in shown

@@ -3,17 +3,21 @@
 The game gets each clip's length, hit time and stride speed, and the proxies get a `ClipTable` of poses.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from bpy.types import Action
 
+from ...core.base.problem import Problem
 from ...core.scenario.animation.clips import AnimationSpec, Clip, PoseMarker, StateKeys, Variant
 from ...core.scenario.animation.states import FORWARD, GAIT_DIRECTIONS, TURNS
 from ..blender.caches import Cache
 from ..blender.change_tracker import changes
 from ..blender.hierarchy import RigSignature, rig_signature
+from ..legs.leg_finder import find_legs, shape_of
+from ..legs.leg_rig import LegRig
 from ..protocols import ClipProperties
 from ..rig import clip_names, stride
 from ..rig.clip_table import ClipTable
@@ -32,6 +36,7 @@ class _GaitMeasure:
     cycle: float | None  # the distance that one cycle covers, in unit heights
     swing: np.ndarray
     legs_are_still: bool
+    takes_steps: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +64,7 @@ class ClipReader:
         self._memo: Cache[None, _RevisionMemo] = Cache()
         self._samples: Cache[tuple[RigSignature, int], ActionSamples] = Cache()  # by rig and action
         self._clip_tables: Cache[_RigAndType, ClipTable] = Cache()
+        self._legs: dict[ClipTable, dict[Hashable, LegRig | Problem]] = {}  # and by the rig's shape
         # By clip, whether it is in place, Forward, and the way that it travels.
         self._gaits: dict[tuple[ActionSamples, bool, str, tuple[float, float]], _GaitMeasure] = {}
 
@@ -69,6 +75,20 @@ class ClipReader:
 
     def clip_table(self, scene_unit: SceneUnit) -> ClipTable:
         return self._read(scene_unit).clip_table
+
+    def legs(self, scene_unit: SceneUnit) -> LegRig | Problem | None:
+        """Return the legs for foot IK, or why none were found. It is None if the unit is to have no IK."""
+        unit_type, size = scene_unit.unit_type, scene_unit.size
+        if not (unit_type and unit_type.foot_ik and unit_type.locomotion == "LEGS"):
+            return None
+        rig_clips, rig = self._read(scene_unit), (scene_unit.parts, size.frame(unit_type), size.height)
+        known = self._legs.setdefault(rig_clips.clip_table, {})
+        if (shape := shape_of(*rig)) not in known:
+            gaits = [clip for clip, gait in self._measure(scene_unit, rig_clips).items() if gait.takes_steps]
+            gaits.sort(key=lambda clip: (clip[0] != "walk", clip[0] != "run"))
+            turns = [clip for clip in rig_clips.clip_table.numbers if gaits and clip[0] in TURNS]
+            known[shape] = find_legs(*rig, rig_clips.clip_table, gaits + turns)
+        return known[shape]
 
     def animation(self, scan: SceneScan, scene_unit: SceneUnit) -> dict[str, Any]:
         """The fields of `AnimationSpec` for this unit's type."""
@@ -127,6 +147,8 @@ class ClipReader:
         table = self._clip_tables.get(
             key, inputs, lambda: ClipTable(scene_unit.parts, scene_unit.size.height, *inputs)
         )
+        in_use = set(self._clip_tables.values())
+        self._legs = {each: legs for each, legs in self._legs.items() if each in in_use}
         memo.clips[key] = _RigClips(table, machines, samples, in_place)
         return memo.clips[key]
 
@@ -163,7 +185,9 @@ class ClipReader:
                     is_unfooted = clip_names.is_unfooted(key[0].sources[0].name)
                     found = None if still or is_unfooted else stride.stride(track, key[-1])
                     cycle = found.length / scene_unit.size.height if found else None
-                    self._gaits[key] = _GaitMeasure(cycle, stride.swing(track), still)
+                    self._gaits[key] = _GaitMeasure(
+                        cycle, stride.swing(track), still, not (still or is_unfooted)
+                    )
         return {clip: self._gaits[key] for clip, key in keys.items()}
 
 

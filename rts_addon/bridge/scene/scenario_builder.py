@@ -23,6 +23,7 @@ from ...core.navigation.geometry.level import Terrain
 from ...core.scenario.order_kind import RuleField
 from ...core.scenario.orders import Command, Edit, with_fields
 from ...core.scenario.scenario import FORMAT, Scenario
+from ..legs.leg_rig import LegRig
 from ..protocols import TakeProperties
 from ..rig.size import measure
 from ..storage.army import army_of
@@ -147,6 +148,11 @@ class ScenarioBuilder:
         tracks = self.history.tracks(PLACEMENTS)
         unkeyed = {name: track for name, track in tracks.items() if not self.keyed.controls(name)}
         return take_edits.placements(unkeyed, self.id_by_uid)
+
+    def legs_of(self, scene_unit: SceneUnit) -> LegRig | None:
+        """Return a unit's legs, if it has foot IK."""
+        legs = self._reader.clips.legs(scene_unit)
+        return legs if isinstance(legs, LegRig) else None
 
     def id_of(self, obj: Object) -> str:
         """Return the game id of an object or a scattered entity."""

@@ -150,15 +150,16 @@ class Animator(UnitState):
         faders = (self._body, *[self._upper] * self._uses_upper, *[self._additive] * self._uses_additive)
         self.passed_markers = self._markers.step(faders, tick)
 
-    def layers(self, tick: float) -> Layers:
-        """Return the layers at the current tick, or at any moment since the one before it."""
-        everyone, mix = np.arange(len(self._units)), self._player.mix
-        body = mix(self._body, everyone, tick)
-        upper = mix(self._upper, everyone, tick) if self._uses_upper else ClipBlend.nothing(len(everyone))
-        additive = mix(self._additive, everyone, tick) if self._uses_additive else None
+    def layers(self, tick: float, rows: Ints | None = None) -> Layers:
+        """Return the layers of these rows, or of all, at the current tick or any moment since the last."""
+        at, mix = slice(None) if rows is None else rows, self._player.mix
+        rows = np.arange(len(self._units))[at]
+        body = mix(self._body, rows, tick)
+        upper = mix(self._upper, rows, tick) if self._uses_upper else ClipBlend.nothing(len(rows))
+        additive = mix(self._additive, rows, tick) if self._uses_additive else None
         # A standing unit keeps its load in its hands, and one in an urgent state keeps its Main state's tool.
         props = np.stack([self._shown, np.where(self._loaded, _CARRY, self._machines.state[:, MAIN])], axis=1)
-        return Layers(*body.arrays, upper, props, tuple(self.names), additive)
+        return Layers(*body.arrays, upper, props[at], tuple(self.names), additive)
 
     def reading(self, row: int, tick: float) -> AnimatorStatus:
         """Describe one unit's machines and blend at that moment."""

@@ -79,6 +79,9 @@ class RTS_OT_audition(bpy.types.Operator):
             self.report({"ERROR"}, str(problem))
             return {"CANCELLED"}
         running.driver.pace = context.window_manager.rts_animation.pace
+        if running.treadmill.kind != (ground := context.window_manager.rts_animation.ground):
+            running.choose_ground(ground)
+            running.show()
         session.current.paused |= bpy.app.background
         redraw_viewports()
         return {"FINISHED"}
@@ -148,6 +151,7 @@ def _transport(context: Context, layout: UILayout) -> None:
     row = column.row(align=True)
     row.prop(context.window_manager.rts, "speed")
     row.prop(context.window_manager.rts_animation, "pace")
+    column.prop(context.window_manager.rts_animation, "ground", text="")
     text, is_marked = "Mark Hit Here", False
     if running and paused and (clip := running.shown_clip()) and clip.has_a_hit:
         marker = hit_marker(clip.action)

@@ -171,6 +171,8 @@ class RTS_PT_rig(AnimationSubPanel):
         layout.prop(unit_type, "forward")
         layout.prop(unit_type, "upper_body", placeholder="Automatic")
         layout.prop(unit_type, "blend_gaits")
+        if unit_type.locomotion == "LEGS":
+            layout.prop(unit_type, "foot_ik")
 
 
 def draw_state(context: Context, layout: UILayout) -> None:

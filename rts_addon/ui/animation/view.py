@@ -3,7 +3,7 @@
 from typing import Any, TypeVar
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Context
 
 from ...bridge.authoring.tagging import UNIT_TYPE
@@ -28,8 +28,15 @@ def _set_pace(view: AnimationViewProperties, _context: Context) -> None:
         running.driver.pace = view.pace
 
 
+def _set_ground(view: AnimationViewProperties, _context: Context) -> None:
+    if running := audition():
+        running.choose_ground(view.ground)
+        running.show()
+        redraw_viewports()
+
+
 class RTSAnimationView(bpy.types.PropertyGroup):
-    """The state graph's switches and the audition's pace, on the window manager."""
+    """The state graph's switches and the audition's pace and ground, on the window manager."""
 
     show_graph: BoolProperty(name="Graph", description=_GRAPH, options=set(), update=_redraw)
     show_audition_graph: BoolProperty(
@@ -43,6 +50,19 @@ class RTSAnimationView(bpy.types.PropertyGroup):
         max=5,
         options=set(),
         update=_set_pace,
+    )
+    ground: EnumProperty(
+        name="Ground",
+        description="What goes by under the rig, to see where foot IK puts its feet",
+        items=[
+            ("FLAT", "Flat", "Level ground", 0),
+            ("SLOPE_UP", "Uphill", "A slope of 25 degrees that rises ahead", 1),
+            ("SLOPE_DOWN", "Downhill", "A slope of 25 degrees that falls ahead", 2),
+            ("STAIRS_UP", "Upstairs", "Stairs that suit its legs, and rise ahead", 3),
+            ("STAIRS_DOWN", "Downstairs", "Stairs that suit its legs, and fall ahead", 4),
+        ],
+        options=set(),
+        update=_set_ground,
     )
 
 

@@ -256,6 +256,12 @@ class AnimationSettings:
         "Between the speeds of the two actions, show a mix of them. If off, show the nearer",
         default=True,
     )
+    foot_ik: setting(
+        BoolProperty,
+        "Foot IK",
+        "Put the feet on the ground, and keep planted ones still. If off, the actions show as they are",
+        default=True,
+    )
     use_stagger: setting(
         BoolProperty, "Stagger", "Set how long a hit stops the unit. If off, for the length of its Hit action"
     )

@@ -13,6 +13,7 @@ from ...posing.offsets import PoseOffsets
 from ...rig.clip_table import ClipTable
 from ...rig.puppet import Puppet
 from ...scene.scene_scan import SceneUnit, team_of
+from ..sampling.foot_samples import FootSamples
 from .context import MODEL, BakeContext, body_of, inherit_ray_visibility
 from .keyed_visibility import keyed_hidden
 from .keys import PLACE_TOLERANCE, TURN_TOLERANCE, size_keys, vector_keys
@@ -29,6 +30,10 @@ class UnitWriter:
         self._roster, self._members = roster, bake.samples.slots.table
         self._collection = collection
         self._sources: dict[ClipTable, StripActions] = {}
+        legs = {
+            row: roster.legs.get(self._members.scene_unit.item(row)) for row in bake.samples.rigs.tolist()
+        }
+        self._feet = FootSamples(bake.samples, {row: rig for row, rig in legs.items() if rig})
         self.puppets: dict[int, Puppet] = {}  # by slot
         self.warnings: list[str] = []  # lines for the report
 
@@ -124,6 +129,8 @@ class UnitWriter:
             if not team and not (scene_unit.parts[index].shown and scene_unit.parts[index].rendered):
                 bake.replacements.companions[body_of(scene_unit)].append(puppet.objects[index])
         offsets: dict[str, PoseOffsets] = {}  # by the name of their track
+        if planted := self._feet.offsets(row):
+            offsets["Foot IK"] = planted
         if moving := self._roster.moving_parts.get(clip_table):
             trajectories, column = bake.samples.trajectories_of(row)
             odometer, aim = trajectories.pairs_of("odometer", column), trajectories.pairs_of("aim", column)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from bl_ext.user_default.rts_preview.bridge.posing.offsets import Joint, PoseOffsets, with_offsets
 from bl_ext.user_default.rts_preview.bridge.posing.rotations import to_matrices, to_quaternions, unit
-from bl_ext.user_default.rts_preview.bridge.posing.skeleton import Skeleton
+from bl_ext.user_default.rts_preview.bridge.posing.skeleton import JointTree
 from bl_ext.user_default.rts_preview.bridge.rig.clip_table import ClipTable
 from bl_ext.user_default.rts_preview.bridge.rig.sampling import sample
 from bl_ext.user_default.rts_preview.bridge.rig.scratch_rig import open_scratch_rig
@@ -33,7 +33,7 @@ def test_offsets_turn_joints_in_their_own_axes_and_the_skeleton_follows(mode):
     poses = table.clip_poses("walk", 0, np.array([0.3]))
     with open_scratch_rig(parts, frame) as rig:
         channels, wide = with_offsets(table.channels, rig.puppet, poses, [offsets])
-        skeleton = Skeleton(parts, frame, channels, [sword, Joint(0, "foot.R")])
+        skeleton = JointTree(parts, frame, channels, [sword, Joint(0, "foot.R")])
         bases = []
         for layout, pose in ((table.channels, poses[0]), (channels, wide[0])):
             rig.puppet.pose(layout, pose)

@@ -1,0 +1,165 @@
+"""Keeps the feet of a preview's real rigs planted, tick by tick, with one planter for each kind of rig."""
+
+import copy
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...core.animation.layers import Layers
+from ...core.base.arrays import Floats, Ints
+from ...core.base.geometry2d import to_points
+from ...core.legs.foot_planter import MEMORY, FootPlanter
+from ...core.legs.ground_probe import GroundHeights
+from ...core.legs.motion import BodyPlaces, ClipFeet
+from ...core.world import RenderState, World
+from ..posing.offsets import PoseOffsets
+from .leg_rig import LegRig
+
+
+@dataclass(frozen=True, eq=False)
+class TickMotion:
+    """What foot planting reads of one tick. Arrays are by row."""
+
+    tick: int
+    ids: Sequence[str]
+    position: Floats  # [N, 2]
+    z: Floats
+    heading: Floats
+    layers: Callable[[Ints], Layers]  # of some rows
+    ground: GroundHeights
+
+    @staticmethod
+    def of(world: World) -> "TickMotion":
+        units, ground = world.units, world.navigator.ground
+        return TickMotion(
+            world.tick,
+            units.ids,
+            units.position,
+            units.z,
+            units.heading,
+            lambda rows: world.animator.layers(world.tick, rows),
+            lambda points, z, _units: ground.height_at(points, z),
+        )
+
+
+def clock_shift(name: str) -> int:
+    """Return by how many ticks a unit's steps are out of time with others'."""
+    return zlib.crc32(name.encode()) % 24
+
+
+@dataclass(frozen=True, eq=False)
+class _Herd:
+    """The units of one rig, and their planter."""
+
+    rows: Ints  # sorted
+    ids: list[str]
+    size: Floats
+    shift: Ints
+    planter: FootPlanter
+
+
+@dataclass(frozen=True, eq=False)
+class SavedFeet:
+    """A tracker's state at one tick."""
+
+    herds: dict[LegRig, _Herd]
+
+
+class FootTracker:
+    """Follows a preview's ticks, and gives the offsets that plant the feet at any moment of the last."""
+
+    def __init__(self) -> None:
+        self.travel = np.zeros(
+            3
+        )  # of a rig that is shown on the spot: from there to where it is on its ground
+        self._herds: dict[LegRig, _Herd] = {}
+        self._rigs: Mapping[int, LegRig] | None = None
+        self._motion: TickMotion | None = None
+        self._waiting: tuple[Mapping[int, LegRig], Floats] | None = (
+            None  # rigs and heights, for the next tick
+        )
+        self._since = 0  # the tick from which it has followed without a gap
+
+    @property
+    def tick(self) -> int | None:
+        return self._motion.tick if self._motion else None
+
+    def follow(self, motion: TickMotion) -> None:
+        """Take in a tick. After any but the one before, the feet start afresh."""
+        last, self._motion = self.tick, motion
+        if last == motion.tick - 1:
+            for rig, herd in self._herds.items():
+                herd.planter.step(*self._inputs(rig, herd.rows, herd.size, herd.shift), motion.ground)
+        elif last != motion.tick:
+            self._since = motion.tick
+            self._herds = {rig: self._herd(rig, herd.rows, herd.size) for rig, herd in self._herds.items()}
+        if self._waiting:
+            self.set_rigs(*self._waiting)
+
+    def forget(self) -> None:
+        """Let the next tick start afresh, since the past has changed."""
+        self._motion = None
+
+    def set_rigs(self, rigs: Mapping[int, LegRig], height: Floats) -> None:
+        """Say which rows have foot IK now. Those that had it go on as they were."""
+        if not self._motion:
+            self._waiting = rigs, height
+            return
+        self._waiting = None
+        ids, herds = self._motion.ids, self._herds
+        if rigs == self._rigs and all(h.ids == [ids[row] for row in h.rows.tolist()] for h in herds.values()):
+            return
+        rows_of = defaultdict(list)
+        for row in sorted(rigs):
+            rows_of[rigs[row]].append(row)
+        self._rigs = rigs
+        self._herds = {rig: self._herd(rig, np.array(rows), height[rows]) for rig, rows in rows_of.items()}
+        for rig in self._herds.keys() & herds.keys():
+            old, new = herds[rig], self._herds[rig]
+            _, at, was_at = np.intersect1d(new.ids, old.ids, return_indices=True)
+            new.planter.take_over(at, old.planter, was_at)
+
+    def offsets(self, rig: LegRig, rows: Ints, render_state: RenderState, poses: Floats) -> PoseOffsets:
+        herd = self._herds[rig]
+        at, position = np.searchsorted(herd.rows, rows), render_state.position[rows] + self.travel
+        footing = herd.planter.footing.back_towards(herd.planter.earlier, np.full(1, render_state.lag))
+        heading = render_state.heading[rows]
+        bodies = BodyPlaces(
+            to_points(position[:, :2]), position[:, 2], heading, herd.size[at], herd.shift[at]
+        )
+        return rig.offsets(render_state.layers[rows], poses, bodies, render_state.tilt[rows], footing[at])
+
+    def save(self) -> SavedFeet | None:
+        """Return the state, unless it has not followed for long enough to be what a replay would give."""
+        is_settled = self._motion and (not self._since or self._motion.tick - self._since >= MEMORY)
+        return SavedFeet(_copied(self._herds)) if is_settled else None
+
+    def restore(self, saved: SavedFeet, motion: TickMotion) -> bool:
+        """Go back to a saved state, and its tick. Returns False if it is of other rigs."""
+        if saved.herds.keys() != self._herds.keys():
+            return False
+        self._herds, self._motion, self._since, self._rigs = _copied(saved.herds), motion, 0, None
+        return True
+
+    def _herd(self, rig: LegRig, rows: Ints, size: Floats) -> _Herd:
+        assert self._motion
+        is_there = rows < len(self._motion.ids)  # a seek may go back to before a unit came
+        rows, size = rows[is_there], size[is_there]
+        self._rigs = self._rigs if is_there.all() else None
+        ids = [self._motion.ids[row] for row in rows.tolist()]
+        shift = np.array(list(map(clock_shift, ids)), int)
+        planter = FootPlanter(rig.standing, *self._inputs(rig, rows, size, shift), self._motion.ground)
+        return _Herd(rows, ids, size, shift, planter)
+
+    def _inputs(self, rig: LegRig, rows: Ints, size: Floats, shift: Ints) -> tuple[BodyPlaces, ClipFeet]:
+        motion = self._motion
+        assert motion
+        places = to_points(motion.position[rows]), motion.z[rows], motion.heading[rows]
+        return BodyPlaces(*places, size, motion.tick + shift), rig.clip_feet(motion.layers(rows))
+
+
+def _copied(herds: dict[LegRig, _Herd]) -> dict[LegRig, _Herd]:
+    return {rig: replace(herd, planter=copy.copy(herd.planter)) for rig, herd in herds.items()}

@@ -1,0 +1,140 @@
+"""Foot IK in play, in an audition and in a bake, judged by the evaluated meshes."""
+
+import bpy
+import numpy as np
+import pytest
+from bl_ext.user_default.rts_preview.bridge.checks.rig_check import rig_check
+from bl_ext.user_default.rts_preview.bridge.scene.scene_scan import SceneScan
+
+from tests.blender.support.baking import add_faces, go_to, strips_of
+from tests.blender.support.creatures import HEIGHT, creature, gap_and_drag, landscape, lay_down, soles
+from tests.blender.support.making import add_move, baked, play, puppet
+from tests.blender.support.rigging import audition, vertices
+
+
+def baked_soles(frames, legs=2):
+    objects, track = baked("Beast").children_recursive, []
+    for frame in frames:
+        go_to(frame)
+        track.append(soles(objects, legs))
+    return np.array(track)
+
+
+@pytest.mark.parametrize(
+    ("pairs", "has_ik", "profile", "is_laid_down"),
+    [
+        (1, False, "stairs", True),
+        (1, True, "slope", False),
+        (2, False, "slope", False),
+        (3, True, "stairs", False),
+    ],
+)
+def test_feet_keep_to_the_ground(pairs, has_ik, profile, is_laid_down):
+    ground, rig = landscape(profile), creature(pairs, has_ik)
+    if is_laid_down:
+        lay_down(rig)
+    add_move(rig, (12, 0), speed=1)
+    bpy.ops.rts.bake(seconds=6.5)
+    track = baked_soles(range(84, 156), 2 * pairs)
+    gap, drag = gap_and_drag(track, ground)
+    assert gap < 0.015 and drag < 0.05
+    trunk = vertices([obj for obj in baked("Beast").children_recursive if obj.type == "MESH"])[-8:]
+    along = trunk[2] - trunk[0]
+    assert along[2] / along[0] == pytest.approx(0.45 * (pairs > 1), abs=0.15 if pairs > 1 else 1e-3)
+    if profile == "slope":
+        clearance = track[..., ::2, 2] - ground(track[..., ::2, :])
+        assert np.percentile(clearance.max(axis=2), 20, axis=0).max() < 0.02 * HEIGHT  # of the whole sole
+
+
+def test_a_unit_that_turns_round_takes_steps_unless_its_type_has_no_foot_ik():
+    ground, rig = landscape("flat"), creature()
+    add_move(rig, (-1.5, 0.05), speed=1, time=0.5)
+    bpy.ops.rts.bake(seconds=4)
+    assert gap_and_drag(baked_soles(range(96)), ground)[1] < 0.05
+    for obj in baked("Beast").children_recursive:
+        for track in obj.animation_data.nla_tracks if obj.pose else ():
+            track.mute |= track.name == "Foot IK"
+    muted = baked_soles(range(96))
+    assert gap_and_drag(muted, ground)[1] > 0.15
+    bpy.ops.rts.remove_bake()
+    rig.rts.unit_type.foot_ik = False
+    bpy.ops.rts.bake(seconds=4)
+    assert "Foot IK" not in strips_of("Beast")
+    assert np.allclose(baked_soles(range(96)), muted, atol=1e-4)
+
+
+@pytest.mark.parametrize("poses", ["STRIPS", "KEYS"])
+def test_play_seek_and_bake_show_the_same_feet(poses):
+    landscape("stairs")
+    rig = creature(2)
+    for time, target in ((0, (6, 0)), (4.5, (0, 3)), (8, (5, -2))):
+        add_move(rig, target, speed=1, time=time)
+    bpy.context.scene.rts.takes[0].bake_poses = poses
+    ticks, watched, preview = (20, 145, 160, 250, 295), {}, play()
+    for tick in range(1, 296):
+        preview.advance(1)
+        if tick in ticks:
+            preview.show()
+            watched[tick] = soles(puppet("Beast").objects, 4)
+    state = preview.world.state_hash()
+    for order in ((160, 20, 250), (250, 145, 295)):  # by saved states, and in a new play by a run-up
+        for tick in order:
+            preview.seek(tick)
+            preview.show()
+            assert np.allclose(soles(puppet("Beast").objects, 4), watched[tick], atol=1e-3), tick
+        bpy.ops.rts.stop()
+        preview = play()
+    bpy.ops.rts.bake(seconds=10)
+    assert np.allclose(baked_soles([tick * 0.8 for tick in ticks], 4), list(watched.values()), atol=0.01)
+    rig.rts.unit_type.foot_ik = False
+    assert play(295).world.state_hash() == state
+
+
+def test_the_layer_survives_an_exported_take(tmp_path):
+    ground, rig = landscape("slope"), creature()
+    add_faces(rig.children[0].data)
+    add_move(rig, (12, 0), speed=1)
+    bpy.ops.rts.bake(seconds=4)
+    expected = baked_soles((70, 80, 90))
+    assert ground(expected).min() > 0.2
+    bpy.ops.rts.export_take(filepath=str(tmp_path / "take.glb"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "take.glb"))
+    skins = [obj for obj in bpy.context.scene.objects if obj.type == "MESH" and obj.vertex_groups]
+    for frame, feet in zip((70, 80, 90), expected, strict=True):
+        bpy.context.scene.frame_set(frame + 1)
+        assert np.linalg.norm(feet.reshape(-1, 1, 3) - vertices(skins), axis=2).min(axis=1).max() < 0.005
+
+
+@pytest.mark.parametrize("kind", ["SLOPE_UP", "STAIRS_DOWN"])
+def test_an_audition_plants_the_feet_on_its_treadmill(kind):
+    preview, view, track = audition(creature(), "walk", 15), bpy.context.window_manager.rts_animation, []
+    view.ground = kind
+    for _ in range(70):
+        preview.advance(1)
+        preview.show()
+        track.append(soles(puppet("Beast").objects, 2) + preview.proxies.feet.travel)
+    treadmill, view.ground = preview.treadmill, "FLAT"
+    assert np.ptp(np.array(track)[..., 2]) > 0.8
+    gap, drag = gap_and_drag(np.array(track), lambda points: treadmill.heights(points[..., 0] + 0j))
+    assert gap < 0.015 and drag < 0.05
+
+
+def test_rig_check_names_a_rig_without_legs_and_it_plays_as_it_is():
+    landscape("slope")
+    rig = creature()
+
+    def faults():
+        scan = SceneScan.now(bpy.context.scene, bpy.context.view_layer)
+        return [
+            problem.fault for problem in rig_check(scan, scan.scene_unit(rig)) if "foot IK" in problem.fault
+        ]
+
+    assert not faults()
+    rig.rts.unit_type.wiring["walk"].action = rig.rts.unit_type.wiring["idle"].action
+    assert len(faults()) == 1
+    add_move(rig, (12, 0), speed=1)
+    bpy.ops.rts.bake(seconds=1)
+    assert "Foot IK" not in strips_of("Beast")
+    rig.rts.unit_type.foot_ik = False
+    assert not faults()

@@ -1,0 +1,90 @@
+"""Foot locking and the ground probe, on a standing body with made-up motion."""
+
+import numpy as np
+import pytest
+
+from rts_addon.core.legs.foot_planter import BIPED_STEP, MEMORY, FootPlanter
+from rts_addon.core.legs.ground_probe import probe_ground
+from rts_addon.core.legs.motion import BodyPlaces, ClipFeet, StandingPose
+from rts_addon.core.legs.treadmill import SLOPE, Treadmill
+
+STANDING = StandingPose(np.array([0.1j, -0.1j]), np.full(2, 0.07 + 0.03j), 0.5, 0.5, BIPED_STEP)
+STAIRS = Treadmill("STAIRS_UP", 1, 1)
+
+
+def idle():
+    sole, none = np.tile([0.07 + 0j, -0.07], (1, 2, 1)), np.zeros((1, 2))
+    down, alone = none == 0, np.ones(1, bool)
+    return ClipFeet(
+        STANDING.home[None], sole, 0 * sole.real, none, down, none + 0j, *(0.0 * alone, alone, 0.0 * alone)
+    )
+
+
+def on_stairs(points, _z, _units):
+    return STAIRS.heights(points)
+
+
+def plant(places, headings, first=0):
+    """The footings of one unit that is 2 tall, from the tick `first` on."""
+    bodies = [
+        BodyPlaces(
+            np.array([place]),
+            STAIRS.ramp(np.array([place])),
+            np.array([heading]),
+            np.full(1, 2.0),
+            np.array([tick]),
+        )
+        for tick, (place, heading) in enumerate(zip(places, headings, strict=True))
+    ]
+    planter, found = FootPlanter(STANDING, bodies[first], idle(), on_stairs), []
+    for each in bodies[first + 1 :]:
+        planter.step(each, idle(), on_stairs)
+        found.append(planter.footing[0])
+    return found
+
+
+def jostled(ticks):
+    shoves = np.random.default_rng(1).normal(size=(3, ticks // 10)).repeat(10, axis=1)
+    return np.cumsum(0.015 * (shoves[0] + 1j * shoves[1])), np.cumsum(0.04 * shoves[2])
+
+
+def test_a_jostled_body_always_has_a_still_foot_and_settles_on_both():
+    places, headings = (np.pad(each, (0, 30), "edge") for each in jostled(200))
+    footings = plant(places, headings)
+    heels = np.array(
+        [
+            each.spot + 0.14 * np.exp(1j * (each.yaw + turn))
+            for each, turn in zip(footings, headings[1:], strict=True)
+        ]
+    )
+    assert np.abs(np.diff(heels, axis=0)).min(axis=1).max() < 1e-9
+    assert max(each.hop.max() for each in footings) > 0.05
+    assert np.allclose(footings[-1].drift, 0) and np.allclose(footings[-1].hop, 0)
+
+
+def test_the_planter_forgets_how_it_started():
+    motion = jostled(200)
+    whole, late = plant(*motion)[-1], plant(*motion, first=199 - MEMORY)[-1]
+    assert all(np.allclose(vars(whole)[name], vars(late)[name], atol=1e-6) for name in vars(whole))
+
+
+def test_feet_go_along_with_a_teleport():
+    last = plant([0j, 0j, 9 + 0j], [0.0] * 3)[-1]
+    assert np.allclose(last.spot, 9 + 2 * STANDING.home) and np.allclose(
+        last.level, STAIRS.heights(last.spot)
+    )
+
+
+@pytest.mark.parametrize(
+    ("heights", "level", "slope"),
+    [
+        (lambda points: SLOPE * points.imag, 0, SLOPE * 1j),
+        (lambda points: 0.17 * (points.real > 0.05), 0.17, 0),  # the toes are on the next stair
+        (lambda points: -5.0 * (points.real > -0.05), 0, 0),  # over a cliff
+    ],
+)
+def test_a_sole_lies_on_a_slope_and_stays_level_at_an_edge(heights, level, slope):
+    one = np.ones(1)
+    sole = 0j * one, one + 0j, one * (0.12 + 0.05j)
+    found = probe_ground(lambda points, _z, _units: heights(points), np.zeros(1, int), *sole, 0 * one, one)
+    assert np.allclose(np.concatenate(found), (level, slope))
