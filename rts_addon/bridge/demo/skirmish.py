@@ -160,9 +160,18 @@ def _village(level: LevelBuilder) -> _Village:
     barracks = _building(level, fortress.barracks("Blue"), (-4, -21), "blue", kind, (4.8, 3))
     kind = BuildingType("Tower", health=300, damage=10, range=9, cost={"wood": 50}, build_time=12)
     tower = _building(level, buildings.tower("Blue"), (1, -21), "blue", kind, (2.4, 2.4))
-    models = (level.keep_as_model(each).name for each in (barracks, tower))
+    for model in (barracks, tower):
+        level.keep_as_model(model)
     return _Village(
-        hall.name, *models, ids(workers), worker_type, soldier.name, archer.name, ids(trees), ids(bushes)
+        hall.name,
+        barracks.name,
+        tower.name,
+        ids(workers),
+        worker_type,
+        soldier.name,
+        archer.name,
+        ids(trees),
+        ids(bushes),
     )
 
 
