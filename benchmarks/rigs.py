@@ -38,26 +38,45 @@ def frame_milliseconds(show_frame: Callable[[int], object]) -> float:
     return 1e3 * mean(seconds_taken(partial(show_frame, number)) for number in FRAMES)
 
 
+def add_hills() -> None:
+    """Tag rolling ground under the squad and its way, with slopes of up to 25 degrees."""
+    _OPS.mesh.primitive_grid_add(x_subdivisions=32, y_subdivisions=64, size=1)
+    hills = _CONTEXT.object
+    for vertex in hills.data.vertices:
+        x, y = 22 + 130 * vertex.co.x, -60 + 260 * vertex.co.y
+        vertex.co = x, y, 5 * math.sin(x / 11) * math.cos(y / 13)
+    _OPS.rts.tag(role="LANDSCAPE")
+    hills.select_set(False)
+
+
 def report_speed(data: Path | None, options: Namespace) -> None:
     rigs = open_squad(knight(data), options.units)
-    walk, homes = rigs[0].rts.unit_type.wiring["walk"].action, [rig.location.copy() for rig in rigs]
+    add_hills()
+    unit_type = rigs[0].rts.unit_type
+    walk, homes = unit_type.wiring["walk"].action, [rig.location.copy() for rig in rigs]
     for rig in rigs:
         assign_action(rig, walk)
         rig.select_set(True)
-    _OPS.rts.add_move(target=(22, -400))
-    playback, preview = [], []
+    _OPS.rts.add_move(target=(22, -160))
+    playback: list[float] = []
+    previews: dict[bool, list[float]] = {True: [], False: []}  # by whether foot IK is on
     for _ in range(options.rounds):
         playback.append(frame_milliseconds(_CONTEXT.scene.frame_set))
         for rig, home in zip(rigs, homes, strict=True):  # the knight's walk keys the object too
             rig.location = home
-        world = play().world
-        _OPS.rts.step(ticks=30)
-        assert world.units.velocity.any(axis=1).all()
-        preview.append(frame_milliseconds(lambda _: play_frame()))
-        _OPS.rts.stop()
-    ours, theirs = median(preview), median(playback)
-    print_header(f"A frame with {len(rigs)} walking rigs", ("Preview", "Blender's playback", "Ratio"))
-    print_row(f"{ours:.1f} ms", f"{theirs:.1f} ms", f"{ours / theirs:.2f}")
+        for has_ik, times in previews.items():
+            unit_type.foot_ik = has_ik
+            preview = play()
+            _OPS.rts.step(ticks=30)
+            assert preview.world.units.velocity.any(axis=1).all()
+            assert len(preview.proxies.own_legs) == has_ik * len(rigs)
+            times.append(frame_milliseconds(lambda _: play_frame()))
+            _OPS.rts.stop()
+    columns = "Foot IK", "Preview", "Blender's playback", "Ratio"
+    print_header(f"A frame with {len(rigs)} rigs that walk on hills", columns)
+    for has_ik, times in previews.items():
+        ours, theirs = median(times), median(playback)
+        print_row("On" if has_ik else "Off", f"{ours:.1f} ms", f"{theirs:.1f} ms", f"{ours / theirs:.2f}")
 
 
 def report_slide(data: Path | None, options: Namespace) -> None:
