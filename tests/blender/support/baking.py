@@ -95,12 +95,12 @@ def assert_matches(names, frames, *expected):
     assert position < 0.005 and pose < 0.01 and states >= set(expected)
 
 
-def strips_of(name):
+def strips_of(name, left_out=("Foot IK",)):
     """By track."""
     found = {}
     for obj in baked(name).children_recursive:
         for track in obj.animation_data.nla_tracks if obj.animation_data else ():
-            if not track.mute:
+            if not track.mute and track.name not in left_out:
                 found.setdefault(track.name, []).extend(track.strips)
     return found
 

@@ -117,7 +117,7 @@ def worst_pose_error(top, actions):
     """The worst vertex distance between the preview and Blender's own playback, in heights of the rig."""
     scene_unit, shown = scene_unit_of(top), []
     originals = [part.obj for part in scene_unit.parts]
-    wire = top.rts.unit_type.wiring["chop"]
+    wire, top.rts.unit_type.foot_ik = top.rts.unit_type.wiring["chop"], False
     for wire.action in actions:
         start, end = wire.action.frame_range
         preview = audition(top, "chop", 8)

@@ -59,7 +59,7 @@ def test_a_unit_that_turns_round_takes_steps_unless_its_type_has_no_foot_ik():
     bpy.ops.rts.remove_bake()
     rig.rts.unit_type.foot_ik = False
     bpy.ops.rts.bake(seconds=4)
-    assert "Foot IK" not in strips_of("Beast")
+    assert "Foot IK" not in strips_of("Beast", left_out=())
     assert np.allclose(baked_soles(range(96)), muted, atol=1e-4)
 
 
@@ -135,6 +135,6 @@ def test_rig_check_names_a_rig_without_legs_and_it_plays_as_it_is():
     assert len(faults()) == 1
     add_move(rig, (12, 0), speed=1)
     bpy.ops.rts.bake(seconds=1)
-    assert "Foot IK" not in strips_of("Beast")
+    assert "Foot IK" not in strips_of("Beast", left_out=())
     rig.rts.unit_type.foot_ik = False
     assert not faults()
