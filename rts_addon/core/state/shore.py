@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..base.geometry2d import to_pairs
+from ..base.geometry2d import to_pairs, to_points
 from ..navigation.geometry.level import Medium
 from ..navigation.navigator import Navigator
 from .units import Units
@@ -25,24 +25,28 @@ def sort_out_starts(units: Units, navigator: Navigator) -> list[tuple[str, str]]
         water, point = navigator.within(Medium.WATER), units.point[[row]]
         below_top = ground.top_at(point).item() - units.z[row] > units.height[row] / 2  # false for NaN
         if not (below_top and water.fits(to_pairs(point), 0)[0]):  # else it lies under a bridge
-            moved = _launch(units, row, navigator)
+            radius = units.radius.item(row)  # with room to turn, if there is such water
+            moved = any(
+                _launch(units, row, navigator, size)
+                for size in (radius + units.half_length.item(row), radius)
+            )
             remedy = "is put on the nearest water" if moved else "no water is wide enough for it"
             faults.append((units.ids[row], f"starts on land, and {remedy}"))
     return faults
 
 
-def _launch(units: Units, row: int, navigator: Navigator) -> bool:
-    """Move a unit to about the nearest open water in which it fits, and return whether there is any.
+def _launch(units: Units, row: int, navigator: Navigator, radius: float) -> bool:
+    """Move a unit to about the nearest open water in which this disc fits. Return whether there is any.
 
     The water's own walls would not do, since a plane of water may run on under the hills.
     """
-    water, radius = navigator.within(Medium.WATER), units.radius.item(row)
-    distance, room = radius, radius + units.half_length.item(row)
+    water, distance = navigator.within(Medium.WATER), radius
+    room = units.radius.item(row) + units.half_length.item(row)
     others = np.setdiff1d(units.mobility.afloat, row)
     while distance < 2 * navigator.ground.extent:
         ring = units.point[row] + distance * DIRECTIONS
         ring = ring[navigator.ground.is_water(ring)]
-        ring = water.nearest_walkable(to_pairs(ring), radius, height=units.height[row]) @ [1, 1j]
+        ring = to_points(water.nearest_walkable(to_pairs(ring), radius, height=units.height[row]))
         taken = (
             np.abs(ring[:, None] - units.point[others]) < room + (units.radius + units.half_length)[others]
         )

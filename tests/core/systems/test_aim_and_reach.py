@@ -44,6 +44,12 @@ def test_a_shot_waits_for_the_turret_and_the_body_stays(speed):
     assert aside.render_state().aim[0, 0] == pytest.approx(math.pi / 2) and aside.unit("a").heading == 0
 
 
+def test_blows_do_not_interrupt_a_vehicle():
+    world = world_of(unit("a", type="tank"), unit("b", 3.4, team="red", health=1e4))
+    events = world.run_until(lambda: world.healths[0] < 790, 5)
+    assert world.units.flinching_until[0] <= world.tick and events.of("shot")
+
+
 def test_a_tower_without_a_turret_shoots_at_once_and_does_not_turn():
     world = world_of(unit("a", speed=0, range=12), dummy(-5, 5))
     assert first_shot(world) < 1.2 and world.unit("a").heading == 0

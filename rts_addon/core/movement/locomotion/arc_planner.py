@@ -117,7 +117,7 @@ class ArcPlanner:
     def room_at_walls(self, rows: Ints, gear: Floats, moved: Points, turned: Points) -> Floats:
         """Return the room [V, poses] of hulls that have `moved`, and have `turned` by a unit vector."""
         agents, room = self._agents, np.full(moved.shape, COMFORT)
-        spine: Points = agents.spine[rows] * gear
+        spine = agents.spine[rows] * gear.astype(complex)
         radius = agents.bodies.radius[rows]
         reach = length(moved).max(axis=1) + length(spine) + COMFORT * radius
         near = np.flatnonzero(~(self._walls.least_distance(rows) >= reach))
@@ -159,7 +159,7 @@ class ArcPlanner:
             kept &= length(offset) < reach + length(moved).max()
         else:
             kept &= ~soft
-        own, other, offset, touch, soft = (each[kept] for each in (own, other, offset, touch, soft))
+        own, other, offset, touch, soft = own[kept], other[kept], offset[kept], touch[kept], soft[kept]
         if not len(vehicle := index[own]):
             return room
         offsets = offset[:, None] - moved[vehicle]

@@ -155,7 +155,8 @@ class HealthSystem(UnitState):
         """Stagger a unit. A reaction that leaves the legs alone plays to its end, however short that is."""
         units, tick = self._units, self._log.tick
         reaction, seconds = self._animator.ticks_of(row, "hit"), units.type_of(row).stagger
-        stagger = reaction if seconds is None else to_ticks(seconds)
+        usual = 0 if units.mobility.is_vehicle[row] else reaction  # a hull does not flinch
+        stagger = usual if seconds is None else to_ticks(seconds)
         units.flinching_until[row] = end = tick + stagger
         units.reacting_until[row] = tick + reaction * self._animator.is_overlay(row, "hit")
         if not stagger:
