@@ -66,8 +66,6 @@ _STAT_READERS: dict[Quantity, Callable[[float], float]] = {
 
 def applies(name: str, unit_type: UnitTypeProperties) -> bool:
     """Whether a stat means anything for this type. One that does not is hidden, and left out of the game."""
-    if name == "altitude":
-        return unit_type.locomotion == "AIR"
     return unit_type.attack == "RANGED" or UNIT_STATS[name].section not in ("ranged", "turret")
 
 

@@ -24,6 +24,8 @@ _OF_MOTION = ("turn_rate", "acceleration", "turning_radius")
 def _is_shown(name: str, unit_type: UnitTypeProperties) -> bool:
     if name in _OF_MOTION and not unit_type.can_move:
         return False
+    if name == "altitude":
+        return unit_type.locomotion == "AIR"
     if name in ("turret_arc", "turret_elevation"):
         return aims_by_itself(unit_type)
     if name == "turning_radius":  # the others pivot, unless a file has given them a circle
