@@ -79,10 +79,11 @@ class RTS_PT_clips(SidebarPanel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return super().poll(context) and not session.current
+        return super().poll(context) and not session.game()
 
     def fill(self, context: Context, layout: UILayout) -> None:
         row = layout.row(align=True)
+        row.enabled = not session.current  # it stays during an audition, so that the list below does not jump
         row.operator("rts.import_clips", icon="IMPORT")
         if _unit_type(context):
             row.menu("RTS_MT_borrow_clips", text="Borrow")
