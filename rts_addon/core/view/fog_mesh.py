@@ -12,6 +12,7 @@ from ..base.arrays import Bools, Floats
 from ..world import World
 
 CELLS_IN_VISION = 16  # if there is room for so many
+SKIRT = 5  # widths of the map, over which the fog also covers the scenery round it
 MOST_LINES, COARSE_LINES = 110, 24  # along each axis
 
 
@@ -52,7 +53,9 @@ def _blurred(mask: Bools) -> Floats:
 
 def _lines(low: float, high: float, eyes: Floats, vision: Floats, cell: float) -> Floats:
     """Return the grid's coordinates along one axis."""
-    fine = np.arange(low, high, cell)
+    margin = float(vision.max(initial=0).clip(max=high - low))
+    fine = low + cell * np.arange(-(margin // cell) - 4, (high - low + margin) // cell + 5)
     opened = np.sort(eyes - vision - 3 * cell).searchsorted(fine, "right")
     closed = np.sort(eyes + vision + 3 * cell).searchsorted(fine)
-    return np.union1d(fine[opened > closed], np.linspace(low, high, COARSE_LINES))
+    beyond = low + (high - low) * np.array([-SKIRT, 1 + SKIRT])
+    return np.union1d(fine[opened > closed], np.append(np.linspace(low, high, COARSE_LINES), beyond))

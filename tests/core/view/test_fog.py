@@ -43,4 +43,4 @@ def test_the_fog_lies_beyond_the_vision_and_behind_a_wall():
     points = fog.corners[fog.unseen > 0.5][:, :2]
     west = points[points[:, 0] < 3]
     assert np.hypot(*west.T).min() == pytest.approx(12, abs=0.5)
-    assert np.hypot(*(points - (8, 0)).T).min() < 1 and np.abs(points).max() == 60
+    assert np.hypot(*(points - (8, 0)).T).min() < 1 and np.abs(points).max() > 60
