@@ -140,8 +140,8 @@ class LevelHistory:
     def _drop_superseded(self) -> None:
         """Leave out each removed entity whose id is another entity's from the start, and skip its patches.
 
-        That happens when scenery is tagged as a unit during play: the take records that the scenery goes, but
-        a new unit acts from the start.
+        That happens when scenery loses its tag during play, and is tagged as a unit with the game stopped:
+        the take records that the scenery goes, but the unit acts from the start.
         """
         sections = [section for section in ENTITIES if section in self.start]
         kept = {name for section in sections for name in self.start[section].keys() & self.scene[section]}

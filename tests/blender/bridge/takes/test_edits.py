@@ -314,13 +314,13 @@ def test_an_exported_take_comes_back_on_to_its_own_scene(busy, tmp_path):
 
 
 @pytest.mark.parametrize("role", ["OBSTACLE", "FACTORY", "STORE"])
-def test_scenery_that_is_tagged_as_a_unit_during_play_is_one_from_the_start(hero, role):
+def test_scenery_that_is_tagged_as_a_unit_during_play_becomes_one_at_that_time(hero, role):
     golem = tag(role, box("Golem", 9))
     preview = play(30)
     tag("UNIT", golem)
     rts.step(ticks=30)
-    assert "Golem" not in preview.world.units.row
-    assert rts.seek(seconds=0.5) == {"FINISHED"} and "Golem" in preview.world.units.row
+    assert "Golem" in preview.world.units.row
+    assert rts.seek(seconds=0.5) == {"FINISHED"} and "Golem" not in preview.world.units.row
     rts.stop()
     assert play(60).world.unit("Golem").health > 0
 

@@ -144,7 +144,6 @@ def test_an_order_given_in_the_past_starts_a_new_take_that_keeps_the_later_order
 
 
 EDITS = {
-    "a new unit": lambda _: tag("UNIT", box("Another", 2, 0)),
     "the landscape": lambda _: fill(bpy.data.objects["Ground"], scale=(0.1, 1, 1)),
 }
 
