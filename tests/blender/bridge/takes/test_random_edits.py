@@ -63,7 +63,8 @@ def fields(owner, among=None):
 def any_value(chance, described):
     if described.type in ("INT", "FLOAT"):
         number = chance.choice([described.hard_min, described.hard_max, 0, 1e-6, 0.3, 1, 2, 7, 40])
-        return int(number) if described.type == "INT" else number
+        number = int(number) if described.type == "INT" else number
+        return [number] * described.array_length if described.is_array else number
     if described.type == "ENUM":
         keys = described.enum_items.keys()
         return set(chance.sample(keys, 2)) if described.is_enum_flag else chance.choice(keys)
