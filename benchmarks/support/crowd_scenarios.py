@@ -1,4 +1,4 @@
-"""Generates the six crowd scenarios on which movement is measured, as scenario JSON.
+"""Generates the crowd scenarios on which movement is measured, as scenario JSON.
 
 In each, the ground is flat, the traffic runs along X, and all orders are given at time 0. Points are
 complex numbers until they are written out. The figures in docs/benchmarks.md are those of exact seeds, so
@@ -22,6 +22,7 @@ MIXED_RADII, MIXED_SPACING = (0.3, 0.5, 0.5, 1.0, 2.0), 4.5
 RING_SPACING = 1.5
 ROCK_PITCH = 10  # between the two rows of rocks, and between the rocks of a row
 GATE_WIDTH, WALL_THICKNESS = 4, 2
+WALKERS, STROLL = 20, 40  # how many walk among those who stand, and how far
 MARGIN = 10  # of ground round the action
 
 
@@ -125,6 +126,16 @@ def _circle(count: int, random: Random) -> Layout:
     return Layout(starts, _single_moves([-start for start in starts]), 2 * radius, radius + MARGIN)
 
 
+def _few_walk(count: int, random: Random) -> Layout:
+    """A block stands. A few of its units, from all over it, are each sent through the others."""
+    starts, half = _block(count, 0, random), _files(count) * SPACING / 2
+    moves: list[tuple[Sequence[int], complex]] = []
+    for number in random.sample(range(count), min(WALKERS, count)):
+        inwards = cmath.rect(STROLL, cmath.phase(-starts[number]) + random.uniform(-1, 1))
+        moves.append(((number,), _to_millimetres(starts[number] + inwards)))
+    return Layout(starts, moves, STROLL, half + STROLL + MARGIN)
+
+
 def _single_moves(targets: list[complex]) -> list[tuple[Sequence[int], complex]]:
     return [((number,), _to_millimetres(target)) for number, target in enumerate(targets)]
 
@@ -137,6 +148,7 @@ KINDS: dict[str, Callable[[int, Random], Layout]] = {
     "mixed": _mixed,
     "through": _through,
 }
+LAYOUTS = KINDS | {"few_walk": _few_walk}  # the others are timed, and not measured for quality
 
 
 def _pair(point: complex) -> list[float]:
@@ -144,8 +156,8 @@ def _pair(point: complex) -> list[float]:
 
 
 def crowd_scenario(kind: str, count: int, seed: int = 0) -> ScenarioData:
-    """The scenario of one of KINDS, with `count` units in all."""
-    layout = KINDS[kind](count, Random(seed))
+    """The scenario of one of LAYOUTS, with `count` units in all."""
+    layout = LAYOUTS[kind](count, Random(seed))
     ids = [f"u{number}" for number in range(count)]
     units = [
         {"id": name, "position": _pair(start), "radius": radius, "speed": SPEED}

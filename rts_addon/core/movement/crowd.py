@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
-from ..base.clock import DT
 from ..base.geometry2d import Points, to_pairs, to_points
 from ..base.schema import Place, z_of
 from ..base.unit_table import UnitState, per_unit
@@ -17,18 +16,14 @@ from .common.settings import MovementSettings
 from .common.vectors import to_point
 from .debug import CrowdDebugView, remaining_paths
 from .formations.group_moves import GroupMoves
-from .locomotion.constraints import MotionConstraints
+from .motion import MotionOutcome, MotionPipeline
 from .paths.path_follower import PathFollower
 from .paths.search_budget import SearchBudget
+from .sleep import SleepScheduler
 from .steering.anticipate import AnticipateSteering
-from .steering.arrival import ArrivalMonitor
 from .steering.classic import ClassicSteering
-from .steering.model import CheckedSteering, SteeringAgents, SteeringModel
+from .steering.model import CheckedSteering, SteeringModel
 from .steering.neighbour_list import NeighbourList
-from .steering.pairs import NeighbourPairs
-from .steering.separation import separation
-from .steering.stuck_detector import StuckDetector
-from .steering.wall_collision import WallCollider
 
 REROUTE_TICKS = 10  # the minimum between two rounds of replanning, for ground that changes constantly
 STEERING_MODELS: dict[str, type[SteeringModel]] = {
@@ -43,8 +38,6 @@ class Crowd(UnitState):
     Throughout, `rows` are indices into the arrays of `Bodies`.
     """
 
-    _separation = per_unit(0j)  # the velocities of the last tick
-    _steering = per_unit(0j)
     _medium = per_unit(Medium.LAND, np.int8)  # in which it was last placed
 
     def __init__(self, bodies: Bodies, navigator: Navigator, settings: MovementSettings) -> None:
@@ -59,16 +52,12 @@ class Crowd(UnitState):
         self._group_moves = GroupMoves(agents, self._follower, navigator)
         self.ordered = self._group_moves.ordered  # [N, 3], where its current move order sends it
         self._neighbours = NeighbourList(agents)
-        self._walls = WallCollider(agents, navigator)
-        self._view = SteeringAgents(agents, self._neighbours, navigator)
+        self._sleep = SleepScheduler(agents, self._neighbours)
+        self._motion = motion = MotionPipeline(agents, self._neighbours, navigator)
+        self._walls, self._view, self._elevation = motion.walls, motion.view, motion.constraints.elevation
         self._models = {name: model(self._view) for name, model in STEERING_MODELS.items()}
-        self._arrival = ArrivalMonitor(agents, self._neighbours)
-        self._stuck = StuckDetector(agents, self._neighbours)
-        self._constraints = MotionConstraints(agents, self._neighbours, self._walls, navigator)
-        self._elevation = self._constraints.elevation
-        self.squeezed = self._constraints.long_bodies.squeezed  # [N], a long body and it overlap
+        self.squeezed = motion.constraints.long_bodies.squeezed  # [N], a long body and it overlap
         self._tick = 0
-        self._at_rest = False  # nothing will move until something is changed from outside
         self._known_settings = settings
         self._walls_version = self._paths_version = navigator.version, navigator.walls_added
         self._next_reroute = 0
@@ -97,12 +86,10 @@ class Crowd(UnitState):
         self._group_moves.request(
             rows, MoveRequest(to_point(target), formation, facing, width, speed, spacing, z_of(target)), queue
         )
-        self._at_rest = False
 
     def march_alone(self, row: int, order: MoveRequest) -> None:
         """Like `move_group` for one unit, but fast enough for thousands of calls in a tick."""
         self._group_moves.request_single(row, order)
-        self._at_rest = False
 
     def plan_slots(
         self,
@@ -141,7 +128,6 @@ class Crowd(UnitState):
         agents.scale_pace(rows, pace)
         agents.start_walking(rows, to_points(points)[able], np.broadcast_to(z, len(able))[able])
         self._follower.request(rows)
-        self._at_rest = False
 
     def halt(self, rows: Ints, at_work: Bools | bool = False) -> None:
         """Cancel all goals and stop. Unless it is `at_work`, a unit gives up its spot to a friend that is."""
@@ -154,7 +140,7 @@ class Crowd(UnitState):
         agents.target[rows] = agents.position[rows]
         agents.travelling[rows] = agents.clear_ahead[rows] = agents.queueing[rows] = False
         agents.queue_head[rows], agents.jam_time[rows], agents.facing[rows] = False, 0, np.nan
-        self._at_rest = False
+        self._sleep.wake(rows)
 
     def wait(self, rows: Ints, headings: Floats) -> None:
         """Stop units that can get no closer to what they face. `patient` friends queue behind them."""
@@ -169,7 +155,7 @@ class Crowd(UnitState):
     def face(self, rows: Ints, headings: Floats | float) -> None:
         """Turn the units to these headings once they are standing or rooted."""
         self._agents.facing[rows] = headings
-        self._at_rest = False
+        self._sleep.wake(rows)
 
     def add_steering_model(self, name: str, model: type[SteeringModel]) -> None:
         """Let the settings choose a model of the calling program's."""
@@ -188,26 +174,32 @@ class Crowd(UnitState):
         """A faster `refresh` for bodies that have only stopped being solid."""
         self.halt(rows)
         self._neighbours.drop_non_solid()
+        self._agents.summarise_rules()
         self._elevation.wake()
 
     def step(self) -> None:
         """Advance one tick, and write the position, velocity and heading of the bodies."""
         self._tick += 1
         self._sync_with_game()
-        if not self._at_rest:
+        if self._group_moves.busy or np.count_nonzero(self._sleep.restless()):
             self._move()
         if len(self._agents.mobility.flyers):
-            self._elevation.fly()
+            self._sleep.wake(self._elevation.fly())
 
     def _move(self) -> None:
-        self._walls.update()
         self._update_paths()
-        self._constraints.long_bodies.update_spines()
-        self._neighbours.update(self.settings)
-        pairs = self._neighbours.in_contact_range()
-        self._integrate(self._steer(pairs))
-        self._handle_arrivals(pairs)
-        self._neighbours.end_tick()
+        agents, model = self._agents, self._models[self.settings.steering]
+        self._sleep.begin_tick(self.settings, model.lets_units_sleep)
+        outcome = self._motion.step(model, self.settings, self._tick)
+        rows = self._sleep.end_tick(outcome.active, outcome.contacts)
+        to_points(self.bodies.position)[rows] = agents.position[rows]
+        to_points(self.bodies.velocity)[rows] = agents.velocity[rows]
+        self._handle_arrivals(outcome)
+
+    @property
+    def awake_count(self) -> int:
+        """How many rows steering went through when it last ran."""
+        return len(self._agents.row[self._sleep.rows])
 
     def way_left(self, rows: Ints) -> Floats:
         """Return the length of each unit's remaining path, as far as that is known yet."""
@@ -221,23 +213,24 @@ class Crowd(UnitState):
             paths=remaining_paths(agents, self._follower, self._group_moves),
             slots=np.column_stack([to_pairs(agents.goal[rows]), agents.goal_z[rows]]),
             slot_radii=self.bodies.radius[rows],
-            separation=to_pairs(self._separation.copy()),
-            steering=to_pairs(self._steering.copy()),
+            separation=self._view.separation,
+            steering=to_pairs(self._view.steered.copy()),
         )
 
     def _sync_with_game(self) -> None:
         """Pick up what the game changed between ticks: rooting, teleports, settings and obstacles."""
         agents, bodies = self._agents, self.bodies
-        self._at_rest &= not agents.read_rules()
+        if len(changed := agents.read_rules()):
+            self._sleep.wake(changed)
         position = to_points(bodies.position)
-        if len(moved := np.flatnonzero(position != agents.position)):
+        if len(moved := (position != agents.position).nonzero()[0]):
             self._relocate(moved, position[moved])
         if self.settings is not self._known_settings:
             self._known_settings = self.settings
-            agents.jostle_distance[:] = agents.queueing[:] = agents.giving_way[:] = 0
+            agents.jostle_distance[:] = agents.queueing[:] = agents.giving_way[:] = agents.making_room[:] = 0
             self._neighbours.invalidate()
             self._group_moves.request_replan()
-            self._at_rest = False
+            self._sleep.wake(slice(None))
         self._sync_with_navigator()
 
     def _relocate(self, rows: Ints, points: Points) -> None:
@@ -251,7 +244,7 @@ class Crowd(UnitState):
         agents.stop(idle)
         agents.target[idle] = agents.goal[idle]
         self._follower.restart(rows[agents.walking[rows]])
-        self._at_rest = False
+        self._sleep.wake(rows)
 
     def _sync_with_navigator(self) -> None:
         """Invalidate cached wall distances and paths if the walkable ground has changed."""
@@ -260,7 +253,8 @@ class Crowd(UnitState):
             self._take_new_ground()
         if version != self._walls_version:
             self._walls.invalidate(only_removed=version[1] == self._walls_version[1])
-            self._walls_version, self._at_rest = version, False
+            self._walls_version = version
+            self._sleep.check_all()
             self._elevation.wake()
         if version != self._paths_version and self._tick >= self._next_reroute:
             self._follower.on_ground_changed(only_removed=version[1] == self._paths_version[1])
@@ -273,8 +267,10 @@ class Crowd(UnitState):
         self._elevation.place(np.arange(self._agents.count))
 
     def _take_new_bodies(self) -> None:
-        self._medium[:], self._at_rest = self._agents.mobility.medium, False
-        self._constraints.refresh()
+        self._medium[:] = self._agents.mobility.medium
+        self._agents.summarise_rules()
+        self._motion.constraints.refresh()
+        self._sleep.check_all()
         self._neighbours.invalidate()
 
     def _update_paths(self) -> None:
@@ -285,35 +281,14 @@ class Crowd(UnitState):
         self._group_moves.step(self._tick, self.settings, budget)
         self._follower.step(self._tick, budget)
 
-    def _steer(self, pairs: NeighbourPairs) -> Points:
-        """Return the velocities after separation, steering and the constraints."""
-        agents, settings = self._agents, self.settings
-        model, view = self._models[settings.steering], self._view
-        view.settings, view.push = settings, separation(agents, pairs, settings)
-        self._separation = view.push * agents.pace
-        self._steering = to_points(model.velocity()) * agents.movable
-        return self._constraints.apply(self._steering, pairs, settings, model.solves_contacts, self._tick)
-
-    def _integrate(self, velocity: Points) -> None:
+    def _handle_arrivals(self, outcome: MotionOutcome) -> None:
+        """Close the paths of finished walks, and request new ones for the units that were displaced."""
         agents = self._agents
-        agents.velocity = velocity
-        agents.position += velocity * DT
-        self.bodies.position[:] = to_pairs(agents.position)
-        self.bodies.velocity[:] = to_pairs(velocity)
-        self._elevation.follow_ground(velocity)
-
-    def _handle_arrivals(self, pairs: NeighbourPairs) -> None:
-        """End finished walks, send displaced units back, and detect when the whole crowd is at rest."""
-        agents, embedded = self._agents, self._walls.embedded
-        if len(escaping := embedded[agents.velocity[embedded] != 0]):
-            self._relocate(escaping, agents.position[escaping])
-        if len(agents.mobility.vehicles):
-            self._constraints.drive.park()
-        arrived = self._arrival.end_walks(self._stuck.update(self._tick))
-        self._follower.drop(arrived)
-        self._group_moves.on_arrival(arrived)
-        if len(returning := self._arrival.units_to_return(pairs, self.settings)):
-            agents.start_walking(returning, agents.goal[returning], self.bodies.z[returning])
-            self._follower.request(returning)
-        busy = self._group_moves.busy or self._constraints.busy or self._arrival.busy
-        self._at_rest = not (busy or agents.walking.any() or agents.velocity.any())
+        if len(outcome.escaping):
+            self._relocate(outcome.escaping, agents.position[outcome.escaping])
+        if len(outcome.arrived):
+            self._follower.drop(outcome.arrived)
+        self._group_moves.on_arrival(outcome.arrived)
+        if len(rows := outcome.returning) and len(rows := rows[~agents.travelling[rows]]):
+            agents.start_walking(rows, agents.goal[rows], self.bodies.z[rows])
+            self._follower.request(rows)

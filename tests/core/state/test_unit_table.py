@@ -55,7 +55,6 @@ def test_no_system_keeps_a_per_unit_array_that_does_not_grow():
         for path, array in arrays_in(world)
         if ROWS in (array.shape if isinstance(array, np.ndarray) else [len(array)])
         if not is_a_set_of_rows(array)
-        if not path.endswith("._built_at")  # a cache that a new unit invalidates
     ]
     assert not left_out, "declare these with per_unit, in a class that is attached to the unit table"
     world.give(Spawn("soldier", (0, -6), count=30))

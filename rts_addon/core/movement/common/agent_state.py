@@ -1,5 +1,6 @@
 """The per-unit state that all parts of movement share, like Detour's dtCrowdAgent but stored as arrays."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 
 import numpy as np
@@ -7,9 +8,11 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points, to_points
-from ...base.unit_table import UnitState, per_unit
+from ...base.unit_table import per_unit
 from .bodies import EVERYONE, FRIENDS, Bodies
+from .capsules import between_spines
 from .mobility import ACCELERATION_TIME
+from .narrowing import NarrowState
 from .vectors import TINY, length
 
 BRAKING = 0.7  # share of its acceleration with which a unit plans to stop
@@ -25,12 +28,15 @@ class PathStatus(IntEnum):
     UNREACHABLE = 2
 
 
-class AgentState(UnitState):
+class AgentState(NarrowState):
     """Each unit's goal, speed, path progress and steering state. Every array is [N]."""
 
+    row = per_unit(0)  # its row in the unit table, which differs from its index while others sleep
     position = per_unit(0j)
     velocity = per_unit(0j)
     movable = per_unit(False)  # can walk and be pushed in this tick
+    _rules = per_unit(-1, np.int8)  # its priority, masks and patience in the last tick; -1 if it is new
+    _speed_factor = per_unit(1.0)  # in the last tick
     spine = per_unit(0j)  # from a capsule's centre to the centre of its nose; zero for a disc
     manoeuvring = per_unit(False)  # slow only because it is turning or gathering speed, and so not jammed
 
@@ -87,17 +93,40 @@ class AgentState(UnitState):
 
     @property
     def count(self) -> int:
-        return self.table.count
+        return len(self.row)
+
+    def inputs(self) -> Iterable[str]:
+        return self.declared
+
+    def on_grow(self) -> None:
+        self.row[:] = np.arange(self.count)
 
     def on_enter(self, rows: Ints) -> None:
+        self.row[rows] = rows
         for points in (self.position, self.target, self.goal, self.steer_target):
             points[rows] = to_points(self.bodies.position)[rows]
         self.pace[rows] = self._ordered_pace[rows] = self.bodies.speed[rows]
 
-    def read_rules(self) -> bool:
-        """Take in what the game has written to the bodies. Return whether a crowd at rest may now move."""
-        bodies, was_movable, all_collided = self.bodies, self.movable, self.all_collide
-        self.movable = bodies.solid & ~bodies.rooted & (bodies.speed > 0)
+    def read_rules(self) -> Ints:
+        """Take in what the game has written to the bodies. Return the rows for which that has changed."""
+        bodies = self.bodies
+        movable = bodies.solid & ~bodies.rooted & (bodies.speed > 0)
+        rules = bodies.priority * 32 + bodies.collides_with * 8 + bodies.yields_to * 2 + bodies.patient
+        differs = (
+            (movable != self.movable) | (rules != self._rules) | (bodies.speed_factor != self._speed_factor)
+        )
+        changed = differs.nonzero()[0]
+        if not len(changed):
+            return changed
+        known = changed[self._rules[changed] >= 0]
+        self.movable, self._rules[changed] = movable, rules[changed]
+        self._speed_factor[changed] = bodies.speed_factor[changed]
+        self.summarise_rules()
+        return known
+
+    def summarise_rules(self) -> None:
+        """Work out the flags by which a uniform crowd skips the tests on each pair."""
+        bodies = self.bodies
         self.has_priorities = bool(bodies.priority.any())
         self.all_collide = bool(bodies.collides_with.min(initial=EVERYONE) == EVERYONE)
         self.all_yield = not (self.has_priorities or len(self.mobility.vehicles)) and bool(
@@ -105,7 +134,6 @@ class AgentState(UnitState):
             and (bodies.team == bodies.team[:1]).all()
             and (bodies.yields_to & FRIENDS).all()
         )
-        return self.all_collide != all_collided or bool(np.count_nonzero(self.movable != was_movable))
 
     def can_walk(self, rows: Ints) -> Bools:
         return self.bodies.solid[rows] & (self.bodies.speed[rows] > 0)
@@ -159,6 +187,12 @@ class AgentState(UnitState):
             rise = np.abs(self.goal_z - self.bodies.z)
             distance[rise > np.maximum(self.bodies.height / 2, 2 * distance * self.bodies.radius)] = np.inf
         return distance
+
+    def apart(self, offset: Points, first: Ints, second: Ints) -> Floats:
+        """Return how far apart the spines of two units would be, at this offset and as they are turned."""
+        if len(self.mobility.capsules):
+            offset = between_spines(offset, self.spine[first], self.spine[second])
+        return length(offset)
 
     def start_walking(self, rows: Ints, goals: Points | complex, z: Floats | float) -> None:
         self.target[rows] = self.goal[rows] = goals

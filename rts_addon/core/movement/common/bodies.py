@@ -6,8 +6,9 @@ import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
 from ...base.teams import TeamRelations
-from ...base.unit_table import UnitState, UnitTable
+from ...base.unit_table import Column, UnitTable
 from .mobility import Mobility
+from .narrowing import NarrowState
 
 # Two units are on different floors if one stands above this share of the other's height,
 OVERHEAD = 0.9
@@ -44,7 +45,7 @@ class Cylinders:
 
 
 @dataclass(frozen=True, eq=False)
-class Bodies(UnitState):
+class Bodies(NarrowState):
     """The per-unit arrays that movement reads and updates. The game writes them in place, between ticks."""
 
     position: Floats  # [N, 2]
@@ -69,6 +70,17 @@ class Bodies(UnitState):
     def __post_init__(self) -> None:
         self.table.attach(self)  # so that the fields follow the game's arrays when those grow
 
+    def narrow(self, rows: Ints) -> dict[str, Column]:
+        return {
+            name: getattr(self, name)[rows] for name in (*self.inputs(), "radius", "height", "speed", "team")
+        }
+
+    def inputs(self) -> tuple[str, ...]:
+        return "z", "heading", "solid", "speed_factor", "priority", "collides_with", "yields_to", "patient"
+
+    def outputs(self) -> tuple[str, ...]:
+        return "z", "heading"
+
     def cylinders(self, rows: Ints) -> Cylinders:
         return Cylinders(self.radius[rows], self.height[rows], self.z[rows], self.mobility.medium[rows])
 
@@ -88,12 +100,13 @@ class Bodies(UnitState):
         """Whether the collision masks of each two units let them touch."""
         return (self.collides_with[first] & self.collides_with[second] & self.relation(first, second)) != 0
 
-    def on_one_floor(self, first: Ints, second: Ints) -> Bools:
+    def on_one_floor(self, first: Ints, second: Ints, z: Floats | None = None) -> Bools:
         """Whether each two units stand level enough to touch, if they are near enough in plan.
 
-        Flyers keep apart from each other at any height, and touch nobody else.
+        Flyers keep apart from each other at any height, and touch nobody else. `z` [N] replaces their own.
         """
-        rise = self.z[second] - self.z[first]
+        z = self.z if z is None else z
+        rise = z[second] - z[first]
         lower_height = self.height[np.where(rise > 0, first, second)]
         slope = STEEPEST_CONTACT * (self.radius[first] + self.radius[second])
         mobility = self.mobility

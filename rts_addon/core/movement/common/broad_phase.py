@@ -17,24 +17,28 @@ Overlaps = tuple[Ints, Ints, Floats]  # the two rows of each pair, and the dista
 
 BRUTE_FORCE_LIMIT = 48  # up to this many discs, trying every pair is quicker
 SIZE_RATIO = 2.5  # between the largest and the smallest disc that share strips
+STRIP_LENGTH = 2.0**20  # in heights of a strip. A wider crowd would only yield some needless candidates
 BATCH = 1024  # discs whose candidates are tried at once, so that the arrays stay in the cache
 
 
-def overlapping_pairs(centre: Points, reach: Floats, most: int | None = None) -> Overlaps:
+def overlapping_pairs(
+    centre: Points, reach: Floats, most: int | None = None, sizes: list[float] | None = None
+) -> Overlaps:
     """Return, once each, the pairs whose distance is less than the sum of their reaches.
 
-    With `most`, a disc tries only so many of its size in each strip, which bounds the cost of a heap.
+    With `most`, a disc tries only so many of its size in each strip, which bounds the cost of a heap. Given
+    the `size_classes` of a larger set of discs, the pairs come in the order that they have in that set.
     """
-    if len(centre) <= BRUTE_FORCE_LIMIT:
+    if not len(centre) or (len(centre) <= BRUTE_FORCE_LIMIT and sizes is None):
         distance = length(centre[:, None] - centre)
         first, second = np.triu(distance < reach[:, None] + reach, 1).nonzero()
         return first, second, distance[first, second]
     found: list[Overlaps] = []
-    classes = _size_classes(reach)
-    for index, rows in enumerate(classes):
-        strips = _StripIndex(centre, reach, rows, reach[rows].max())
+    classes = _members(reach, sizes or size_classes(reach))
+    for index, (size, rows) in enumerate(classes):
+        strips = _StripIndex(centre, reach, rows, size)
         found += strips.pairs_within(most or len(rows))
-        for smaller in classes[index + 1 :]:
+        for _, smaller in classes[index + 1 :]:
             found += strips.pairs_with(smaller, centre[smaller], reach[smaller])
     first, second, distance = (np.concatenate(parts) for parts in zip(*found, strict=True))
     return first, second, distance
@@ -45,22 +49,29 @@ def pairs_between(centre: Points, reach: Floats, others: Points, other_reach: Fl
     if len(centre) * len(others) <= BRUTE_FORCE_LIMIT**2:
         first, second = (length(centre[:, None] - others) < reach[:, None] + other_reach).nonzero()
         return first, second
-    both, reaches = np.concatenate([others, centre]), np.concatenate([other_reach, reach])
     found: list[Overlaps] = []
-    for rows in _size_classes(other_reach):
-        strips = _StripIndex(both, reaches, rows, max(reach.max(), other_reach[rows].max()))
+    for size, rows in _members(other_reach, size_classes(other_reach)):
+        strips = _StripIndex(others, other_reach, rows, max(reach.max(), size))
         found += strips.pairs_with(np.arange(len(centre)), centre, reach)
     return np.concatenate([part[0] for part in found]), np.concatenate([part[1] for part in found])
 
 
-def _size_classes(reach: Floats) -> list[Ints]:
-    """Return the rows of each size class, the largest first."""
-    classes, left = [], np.arange(len(reach))
-    while len(left):
-        is_large = reach[left] * SIZE_RATIO >= reach[left].max()
-        classes.append(left[is_large])
-        left = left[~is_large]
-    return classes
+def size_classes(reach: Floats) -> list[float]:
+    """Return the longest reach of each size class, the largest first."""
+    sizes = []
+    while len(reach):
+        sizes.append(float(reach.max()))
+        reach = reach[reach * SIZE_RATIO < sizes[-1]]
+    return sizes
+
+
+def _members(reach: Floats, sizes: list[float]) -> list[tuple[float, Ints]]:
+    """Return each size class that has any discs, with their rows."""
+    classes = [
+        (size, ((reach <= size) & (reach > smaller)).nonzero()[0])
+        for size, smaller in zip(sizes, [*sizes[1:], -1], strict=True)
+    ]
+    return [(size, rows) for size, rows in classes if len(rows)]
 
 
 class _StripIndex:
@@ -69,8 +80,7 @@ class _StripIndex:
     def __init__(self, centre: Points, reach: Floats, rows: Ints, max_reach: float) -> None:
         """Index the discs at `rows`. No disc, indexed or queried, may reach further than `max_reach`."""
         self._height = 2 * max_reach
-        self._origin = complex(centre.real.min(), centre.imag.min())
-        self._length = np.ptp(centre.real) + 3 * self._height
+        self._length = STRIP_LENGTH * self._height
         keys = self._key(centre[rows])
         order = np.argsort(keys, kind="stable")
         self._rows, self._keys = rows[order], keys[order]
@@ -92,8 +102,7 @@ class _StripIndex:
 
     def _key(self, centre: Points) -> Floats:
         """Return each point's sort key: its x when the strips are laid end to end."""
-        local = centre - self._origin
-        return np.floor(local.imag / self._height) * self._length + local.real
+        return np.floor(centre.imag / self._height) * self._length + centre.real
 
     def _candidate_ranges(self, keys: Floats, reach: Floats, strips: tuple[int, ...]) -> tuple[Ints, Ints]:
         """Return where the candidates begin and end in the sorted order, each as [strips, discs]."""

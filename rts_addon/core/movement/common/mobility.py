@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.unit_table import UnitState, UnitTable, per_unit
+from ...base.unit_table import Column, UnitTable, per_unit
 from ...navigation.geometry.level import Medium
+from .narrowing import NarrowState, positions_in
 
 # Seconds from standing to full speed.
 ACCELERATION_TIME = 0.2  # of a disc on legs. A long body takes longer, by its length over its width
@@ -19,7 +20,7 @@ VEHICLE_TURN_RATES = (0.6, 2.0)  # the limits of its speed over its length
 ALTITUDE_IN_RADII = 6.0
 
 
-class Mobility(UnitState):
+class Mobility(NarrowState):
     """Each unit's medium, shape and limits of motion.
 
     A long body is a capsule: a spine along its heading, thickened by its radius. A vehicle is any unit that
@@ -42,6 +43,13 @@ class Mobility(UnitState):
         # The rows of long bodies, vehicles, flyers, units on water, and those with their own acceleration.
         self.capsules = self.vehicles = self.flyers = self.afloat = self.heavy = np.zeros(0, np.intp)
         self.all_on_land = self.all_plain = True  # a plain unit is a disc on legs, with no limits of its own
+
+    def narrow(self, rows: Ints) -> dict[str, Column]:
+        lists = "capsules", "vehicles", "flyers", "afloat", "heavy"
+        return super().narrow(rows) | {name: positions_in(rows, getattr(self, name)) for name in lists}
+
+    def outputs(self) -> tuple[str, ...]:
+        return ()
 
     def configure(self, locomotion: np.ndarray, stats: Mapping[str, Floats]) -> None:
         """Take in each unit's locomotion, by name, and its stats. A stat that is left out is NaN."""

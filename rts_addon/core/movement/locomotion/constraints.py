@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...base.arrays import Bools
 from ...base.clock import DT
 from ...base.geometry2d import Points
 from ...navigation.geometry.level import Medium
@@ -36,12 +37,13 @@ class MotionConstraints:
         self.drive = VehicleDrive(agents, ArcPlanner(agents, neighbours, walls, navigator))
         self.elevation = Elevation(agents, navigator)
 
-    @property
-    def busy(self) -> bool:
-        """Whether some unit is still turning, or growing back to its length."""
-        return self._facing.busy or (
-            not self._agents.mobility.all_plain and (self.drive.busy or self.long_bodies.busy)
-        )
+    def mark_unsettled(self, marked: Bools) -> None:
+        """Mark the units that press on others, or are growing back to their length."""
+        marked[self._contacts.pressed] = True
+        self._contacts.pressed = self._contacts.pressed[:0]
+        if len(self._agents.mobility.capsules):
+            marked[self.long_bodies.tucked()] = True
+            marked |= self.long_bodies.squeezed
 
     def refresh(self) -> None:
         """Take in new or changed bodies, or new ground."""
@@ -50,7 +52,7 @@ class MotionConstraints:
             if len(rows):
                 navigator.open_medium(medium)
         agents.is_level = navigator.ground.is_level and mobility.all_on_land
-        agents.has_floors, agents.manoeuvring[:], self.drive.busy = navigator.has_floors, False, False
+        agents.has_floors, agents.manoeuvring[:] = navigator.has_floors, False
         self.long_bodies.reset()
         self.elevation.wake()
 

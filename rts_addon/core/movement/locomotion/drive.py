@@ -11,8 +11,9 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points, wrapped
-from ...base.unit_table import UnitState, per_unit
+from ...base.unit_table import per_unit
 from ..common.agent_state import AgentState
+from ..common.narrowing import NarrowState
 from ..common.vectors import TINY, length
 from .arc_planner import ROUNDING, ArcPlanner, CourseQuery
 
@@ -41,7 +42,7 @@ IN_LINE_WAIT = 1.5  # added for one that is behind another
 FACING_TIME = 12.0  # seconds after which it stops trying to face a way
 
 
-class VehicleDrive(UnitState):
+class VehicleDrive(NarrowState):
     """Chooses each vehicle's gear, speed and steering, and writes its heading."""
 
     _speed = per_unit(0.0)  # negative in reverse
@@ -60,7 +61,6 @@ class VehicleDrive(UnitState):
     def __init__(self, agents: AgentState, planner: ArcPlanner) -> None:
         agents.table.attach(self)
         self._agents, self._planner = agents, planner
-        self.busy = False  # some vehicle is still turning to face a way
 
     def drive(self, wanted: Points, tick: int) -> Points:
         """Turn the vehicles, and return their velocities in the order of `Mobility.vehicles`."""
@@ -72,7 +72,6 @@ class VehicleDrive(UnitState):
         active = (goes | faces | (self._speed[everyone] != 0)) & agents.bodies.solid[everyone]
         idle = everyone[~active]
         self._blocked_time[idle] = self._shunt_left[idle] = agents.manoeuvring[idle] = 0
-        self.busy = bool(faces.any())
         if not len(rows := everyone[active]):
             return velocity
         goes, faces = goes[active], faces[active]
@@ -161,7 +160,9 @@ class VehicleDrive(UnitState):
     def _shunts(self, rows: Ints, inside: Bools) -> Bools:
         """Whether each is in the other gear, since it was blocked or its goal is `inside` its circle."""
         left, size = self._shunt_left[rows], self._length(rows)
-        wait = np.where(self._at_wall[rows], WALL_WAIT, TRAFFIC_WAITS[rows % len(TRAFFIC_WAITS)])
+        wait = np.where(
+            self._at_wall[rows], WALL_WAIT, TRAFFIC_WAITS[self._agents.row[rows] % len(TRAFFIC_WAITS)]
+        )
         wait += IN_LINE_WAIT * (self._in_line[rows] & ~self._at_wall[rows])
         changes = self._blocked_time[rows] > np.where(left > 0, WALL_WAIT, wait)
         left = np.where(changes, (left <= 0) * SHUNT * size, left)

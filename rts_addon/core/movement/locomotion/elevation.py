@@ -9,10 +9,11 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points
-from ...base.unit_table import UnitState, per_unit
+from ...base.unit_table import per_unit
 from ...navigation.geometry.level import Medium
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState
+from ..common.narrowing import NarrowState
 from ..common.vectors import TINY, clamp_length, length, normalize_or_zero
 
 LOOK_AHEAD = np.linspace(0, 1.5, 7)[:, None]  # seconds of flight; the stretches between them are measured
@@ -25,7 +26,7 @@ FALL_TIME = 0.7  # seconds in which a dead flyer drops by its altitude
 SETTLED = 1e-4  # share of its altitude
 
 
-class Elevation(UnitState):
+class Elevation(NarrowState):
     """Writes the z of the bodies, and the altitude of flyers."""
 
     _climb = per_unit(0.0)  # a flyer's vertical speed
@@ -37,6 +38,12 @@ class Elevation(UnitState):
     def __init__(self, agents: AgentState, navigator: Navigator) -> None:
         agents.table.attach(self)
         self._agents, self._navigator = agents, navigator
+
+    def inputs(self) -> tuple[str, ...]:
+        return ("_speed_limit",)
+
+    def outputs(self) -> tuple[str, ...]:
+        return ()
 
     def wake(self) -> None:
         """Have hovering flyers measure again, since the level or their altitudes have changed."""
@@ -78,15 +85,15 @@ class Elevation(UnitState):
             velocity[rows] = clamp_length(velocity[rows], self._speed_limit[rows])
             agents.manoeuvring[rows], agents.stall_time[rows] = True, 0
 
-    def fly(self) -> None:
-        """Let the flyers climb or sink for one tick, and the dead ones fall."""
+    def fly(self) -> Ints:
+        """Let the flyers climb or sink for one tick, and the dead ones fall. Return all that did so."""
         agents, bodies, rows = self._agents, self._agents.bodies, self._agents.mobility.flyers
         altitude = np.minimum(agents.mobility.cruising_altitude[rows], agents.mobility.diving_to[rows])
         self._hovering[rows] &= altitude == self._wanted_altitude[rows]
         self._wanted_altitude[rows] = altitude
         self._hovering[rows] &= (agents.velocity[rows] == 0) & ~agents.walking[rows]
         if not len(rows := rows[~self._hovering[rows]]):
-            return
+            return rows
         altitude, z, alive = self._wanted_altitude[rows], bodies.z[rows], bodies.solid[rows]
         top_speed = CLIMB_SPEED * np.where(bodies.speed[rows] > 0, bodies.speed[rows], altitude)
         under, wanted = self._survey(rows, altitude, top_speed)
@@ -98,6 +105,7 @@ class Elevation(UnitState):
         rests = np.where(alive, np.abs(wanted - z) + np.abs(climb) < SETTLED * altitude, z <= under)
         bodies.z[rows], self._climb[rows], self._hovering[rows] = z, climb * ~rests, rests
         agents.mobility.altitude[rows] = z - self._navigator.ground.top_at(agents.position[rows])
+        return rows
 
     def _survey(self, rows: Ints, altitude: Floats, climb_speed: Floats) -> tuple[Floats, Floats]:
         """Set each flyer's speed limit. Return the top of what is under it, and the z that it should have."""

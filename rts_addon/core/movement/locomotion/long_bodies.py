@@ -6,13 +6,14 @@ is tucked in: its spine shrinks until it gets on, as a disc would, and then grow
 
 import numpy as np
 
-from ...base.arrays import Bools
+from ...base.arrays import Bools, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points, dot, to_pairs, to_points
-from ...base.unit_table import UnitState, per_unit
+from ...base.unit_table import per_unit
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState
 from ..common.capsules import between_spines
+from ..common.narrowing import NarrowState
 from ..common.vectors import TINY, clamp_length, length
 from ..steering.pairs import NeighbourPairs
 
@@ -27,7 +28,7 @@ TURN_PATIENCE = 3.0  # seconds after which one that stands gives up a turn for w
 GOAL_SLACK = 0.5  # radii
 
 
-class LongBodies(UnitState):
+class LongBodies(NarrowState):
     """The part of a tick that only capsules need."""
 
     squeezed = per_unit(False)  # it overlaps another unit, and one of the two is a capsule
@@ -60,9 +61,10 @@ class LongBodies(UnitState):
         half_length = mobility.half_length[rows] * (1 - self._tuck[rows])
         agents.spine[rows] = half_length * np.exp(1j * agents.bodies.heading[rows])
 
-    @property
-    def busy(self) -> bool:
-        return bool(self._tuck[self._agents.mobility.capsules].any())
+    def tucked(self) -> Ints:
+        """Return the rows whose spines are not at their full length."""
+        rows = self._agents.mobility.capsules
+        return rows[self._tuck[rows] > 0]
 
     def limit_turns(self, pairs: NeighbourPairs) -> None:
         """Take back this tick's turn of each body that it would swing deep into another."""

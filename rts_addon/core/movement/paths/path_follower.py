@@ -280,13 +280,17 @@ class PathFollower(UnitState):
     def _replan_blocked(self) -> None:
         """Request a new path for units that were pushed until a wall hides their steering target."""
         agents = self._agents
-        into_wall = dot(agents.steer_target - agents.position, agents.wall_normal) < 0
+        rows = np.flatnonzero(self.independent & agents.walking & ~agents.queueing)
+        into_wall = dot(agents.steer_target[rows] - agents.position[rows], agents.wall_normal[rows]) < 0
         if agents.has_floors:  # it may have been pushed off a ramp, and be walking under its path
-            into_wall |= np.abs(agents.steer_z - agents.bodies.z) > agents.bodies.height / 2
-        into_wall &= ~agents.at_work | (agents.stall_time > STUCK_TIME)
-        rows = np.flatnonzero(
-            into_wall & self.independent & agents.walking & ~agents.queueing & (agents.bypass_angle == 0)
-        )
+            into_wall |= np.abs(agents.steer_z[rows] - agents.bodies.z[rows]) > agents.bodies.height[rows] / 2
+        rows = rows[into_wall]
+        rows = rows[
+            (~agents.at_work[rows] | (agents.stall_time[rows] > STUCK_TIME))
+            & (agents.bypass_angle[rows] == 0)
+        ]
+        if not len(rows):
+            return
         rows = np.delete(rows, rows.searchsorted(self._deferred(rows)))
         rows = rows[~self._can_walk_to(rows, agents.steer_target[rows], agents.steer_z[rows])]
         for row in rows[~self._shuttles(rows)].tolist():

@@ -11,10 +11,11 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.clock import DT
 from ...base.geometry2d import Points, to_pairs
-from ...base.unit_table import UnitState, per_unit
+from ...base.unit_table import per_unit
 from ..common.mobility import ACCELERATION_TIME
+from ..common.narrowing import NarrowState
 from ..common.settings import MovementSettings
-from ..common.vectors import clamp_length, length
+from ..common.vectors import TINY, clamp_length, length
 from .blocker_avoidance import BlockerAvoidance
 from .collision_avoidance import avoidance_velocities
 from .model import SteeringAgents, SteeringModel
@@ -33,8 +34,10 @@ NEGLIGIBLE = 0.01  # share of the maximum below which avoidance or bias is set t
 GOAL_FOCUS = 2.0  # radii from the goal within which avoidance fades out
 
 
-class AnticipateSteering(SteeringModel, UnitState):
+class AnticipateSteering(SteeringModel, NarrowState):
     """Chooses each unit's velocity under the Anticipate model. Every array is [N]."""
+
+    lets_units_sleep = True
 
     _was_walking = per_unit(False)
     _planned_avoidance = per_unit(0j)  # velocity, from the last plan
@@ -118,4 +121,7 @@ class AnticipateSteering(SteeringModel, UnitState):
         )
         to_goal = length(agents.goal - agents.position) / (GOAL_FOCUS * radius)
         fade = np.where(agents.walking, np.minimum(to_goal, 1), 1)
-        self._planned_avoidance[:] = clamp_length(avoidance, MAX_AVOIDANCE * agents.pace) * fade
+        size = length(avoidance)
+        planned = np.minimum(size, MAX_AVOIDANCE * agents.pace) * fade
+        planned *= planned * AVOIDANCE_SMOOTHING > NEGLIGIBLE * agents.pace
+        self._planned_avoidance = avoidance * (planned / (size + TINY))

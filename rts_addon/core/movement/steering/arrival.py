@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Ints
 from ...base.clock import DT
-from ...base.geometry2d import Points
-from ...base.unit_table import UnitState, per_unit
+from ...base.unit_table import per_unit
 from ..common.agent_state import AgentState
-from ..common.capsules import between_spines
+from ..common.narrowing import NarrowState
 from ..common.settings import MovementSettings
 from ..common.vectors import TINY, length
 from .neighbour_list import NeighbourList
@@ -27,16 +26,15 @@ RETURN_DISTANCE = 4.0  # or at once when it is this far away,
 MAX_DISPLACED_TIME = 3.0  # or after being displaced for this long
 
 
-class ArrivalMonitor(UnitState):
+class ArrivalMonitor(NarrowState):
     """Ends walks at the goal or on a timeout, and sends back the idle units that were pushed aside."""
 
-    _still_time = per_unit(0.0)  # seconds
+    _still_time = per_unit(RETURN_DELAY + DT)  # seconds, counted no further than this
     _displaced_time = per_unit(0.0)  # seconds
 
     def __init__(self, agents: AgentState, neighbours: NeighbourList) -> None:
         agents.table.attach(self)
         self._agents, self._neighbours = agents, neighbours
-        self.busy = False  # some unit has yet to return
 
     def end_walks(self, gives_up: Bools | None) -> Ints:
         """Stop the units that have arrived, find their goal occupied or give up. Return their rows.
@@ -63,40 +61,37 @@ class ArrivalMonitor(UnitState):
         agents.walking &= ~done
         return done.nonzero()[0]
 
-    def units_to_return(self, pairs: NeighbourPairs, settings: MovementSettings) -> Ints:
+    def units_to_return(self) -> Ints:
         """Return the idle units that should now walk back to their spots."""
         agents = self._agents
         idle = agents.movable & ~agents.walking
-        self._still_time = (self._still_time + DT) * (idle & (agents.velocity == 0))
+        self._still_time = np.minimum(self._still_time, RETURN_DELAY) + DT
+        self._still_time *= idle & (agents.velocity == 0)
         if not idle.any():
-            agents.displaced[:] = self.busy = False
+            agents.displaced[:] = self._displaced_time[:] = 0
             return np.zeros(0, int)
-        self._give_up_crowded_spots(pairs, settings)
         away = length(agents.goal - agents.position) / agents.bodies.radius
         agents.displaced = idle & (away > np.where(agents.stall_time > BRIEF_WAIT, CLOSE_ENOUGH, DISPLACED))
         agents.displaced[agents.mobility.vehicles] = False  # they stay where they come to rest
-        self.busy = bool(agents.displaced.any())
         self._displaced_time = (self._displaced_time + DT) * agents.displaced
         due = (self._still_time > RETURN_DELAY) | (self._displaced_time > MAX_DISPLACED_TIME)
         return np.flatnonzero(agents.displaced & ~agents.giving_way & (due | (away > RETURN_DISTANCE)))
 
-    def _give_up_crowded_spots(self, pairs: NeighbourPairs, settings: MovementSettings) -> None:
-        """Let idle units whose spots are too close together stay wherever separation takes them."""
+    def give_up_crowded_spots(self, pairs: NeighbourPairs, settings: MovementSettings) -> Ints:
+        """Let idle units whose spots are too close stay where separation takes them, and return those."""
         agents = self._agents
-        pairs = pairs.where(~(agents.walking[pairs.first] | agents.walking[pairs.second]))
-        if len(pairs.first) == 0:
-            return
+        if agents.walking.all():
+            return pairs.first[:0]
+        idle = (~(agents.walking[pairs.first] | agents.walking[pairs.second])).nonzero()[0]
+        if not len(idle):
+            return idle
+        first, second = pairs.first[idle], pairs.second[idle]
         spot = np.where(agents.movable, agents.goal, agents.position)
-        distance = self._apart(spot[pairs.second] - spot[pairs.first], pairs.first, pairs.second)
-        crowded = distance < pairs.contact_distance * settings.separation_distance
-        agents.stop(np.concatenate([pairs.first[crowded], pairs.second[crowded]]))
-
-    def _apart(self, offset: Points, first: Ints, second: Ints) -> Floats:
-        """Return how far apart the spines of two units would be, at this offset and as they are turned."""
-        agents = self._agents
-        if len(agents.mobility.capsules):
-            offset = between_spines(offset, agents.spine[first], agents.spine[second])
-        return length(offset)
+        distance = agents.apart(spot[second] - spot[first], first, second)
+        crowded = distance < pairs.contact_distance[idle] * settings.separation_distance
+        rows = np.concatenate([first[crowded], second[crowded]])
+        agents.stop(rows := rows[agents.goal[rows] != agents.position[rows]])
+        return rows
 
     def _spot_taken(self, pairs: NeighbourPairs, active: Bools, settled: Bools) -> Bools:
         """Find the units next to another that occupies their goal, or was sent there too and stopped."""
@@ -114,7 +109,7 @@ class ArrivalMonitor(UnitState):
         spot = np.where(agents.movable[other], agents.goal[other], agents.position[other])
         other_position = np.where(active[other], agents.position[other], spot)
         nearer = length(other_position - target) < length(agents.position[own] - target)
-        same_goal = self._apart(spot - agents.goal[own], own, other) < min_distance
+        same_goal = agents.apart(spot - agents.goal[own], own, other) < min_distance
         same_target = length(agents.target[other] - target) < min_distance
         same_target &= agents.stranded[own] | ~agents.stranded[other]  # a smaller unit may get further
         if agents.has_floors:

@@ -9,9 +9,10 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.geometry2d import Points, spread
-from ...base.unit_table import UnitState, per_unit
+from ...base.unit_table import per_unit
 from ..common.agent_state import AgentState
 from ..common.avoidance_priority import has_priority
+from ..common.narrowing import NarrowState
 from ..common.vectors import TINY, length, normalize_or_zero
 from .neighbour_list import NeighbourList
 
@@ -28,7 +29,7 @@ BLOCKED_COST = 100.0  # costs more than any turn
 _ALL, _HALF, _ONE = np.uint64(2**DIRECTIONS - 1), np.uint64(DIRECTIONS // 2), np.uint64(1)
 
 
-class BlockerAvoidance(UnitState):
+class BlockerAvoidance(NarrowState):
     """Chooses the angle by which each walking unit turns to pass the blockers ahead of it."""
 
     _last_turn = per_unit(0.0)  # [N]

@@ -13,6 +13,7 @@ class ClassicSteering(SteeringModel):
     """Steers at full pace. Only the last step of a walk is slower, so that it ends on the goal."""
 
     solves_contacts = False
+    lets_units_sleep = True
 
     def velocity(self) -> Floats:
         agents, settings = self.agents.state, self.agents.settings

@@ -27,32 +27,33 @@ def avoidance_velocities(
     course = (agents.velocity + desired) * (agents.walking / 2)
     remaining = length(agents.goal - agents.position) * agents.walking
     min_closing = MIN_CLOSING_SPEED * agents.pace
-    rows: list[Ints] = [np.zeros(0, np.intp)]
-    steps: list[Points] = [np.zeros(0, complex)]
+    threats = []
     for start in range(0, len(neighbours.first), BATCH):
         first, second = neighbours.first[start : start + BATCH], neighbours.second[start : start + BATCH]
         closing = course[first]
         closing -= course[second]
         if not len(moving := (length(closing) > min_closing[first]).nonzero()[0]):
             continue
-        one, other, step = _pair_avoidance(
-            agents, first[moving], second[moving], closing[moving], course, remaining, look_ahead
-        )
-        of_first, of_second = avoidance_shares(agents, one, other)
-        applies = of_first * of_second > 0  # a unit that will not yield is left to blocker avoidance
-        if agents.has_priorities:  # unless it walks
-            ahead = np.where(of_first > 0, other, one)
-            applies |= (
-                (agents.walking & agents.movable)[ahead]
-                & agents.bodies.solid[one]
-                & agents.bodies.solid[other]
+        threats.append(
+            _pair_avoidance(
+                agents, first[moving], second[moving], closing[moving], course, remaining, look_ahead
             )
-        if not agents.all_collide:
-            applies &= agents.bodies.collide(one, other)
-        step *= applies
-        rows += [one, other]
-        steps += [step * of_first, step * -of_second]
-    return sum_by_row(np.concatenate(rows), np.concatenate(steps), agents.count)
+        )
+    if not threats:
+        return np.zeros(agents.count, complex)
+    one, other, step = (np.concatenate(parts) for parts in zip(*threats, strict=True))
+    of_first, of_second = avoidance_shares(agents, one, other)
+    applies = of_first * of_second > 0  # a unit that will not yield is left to blocker avoidance
+    if agents.has_priorities:  # unless it walks
+        ahead = np.where(of_first > 0, other, one)
+        applies |= (
+            (agents.walking & agents.movable)[ahead] & agents.bodies.solid[one] & agents.bodies.solid[other]
+        )
+    if not agents.all_collide:
+        applies &= agents.bodies.collide(one, other)
+    step *= applies
+    steps = np.concatenate([step * of_first, step * -of_second])
+    return sum_by_row(np.concatenate([one, other]), steps, agents.count)
 
 
 def _pair_avoidance(

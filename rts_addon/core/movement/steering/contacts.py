@@ -34,6 +34,8 @@ class ContactSolver:
         self._pairs: NeighbourPairs | None = None  # of the last tick
         self._impulse: Floats = np.zeros(0)
         self._list_build = 0  # the build of the neighbour list that those pairs index
+        self._row: Ints = np.zeros(0, np.intp)  # the true row of each unit in them
+        self.pressed = self._row  # one unit of each pair that pushes in this tick
 
     def resolve(self, velocity: Points, pairs: NeighbourPairs) -> Points:
         """Return the nearest velocities with which no pair closes by more than its gap."""
@@ -42,11 +44,13 @@ class ContactSolver:
         pairs = pairs.where(
             pairs.distance - pairs.contact_distance < reach[pairs.first] + reach[pairs.second]
         )
-        if len(pairs.first) == 0:
-            self._pairs = None
-            return velocity
-        velocity, self._impulse = self._iterate(velocity, pairs, self._previous_impulses(pairs) * WARM_START)
-        self._pairs, self._list_build = pairs, self._neighbours.builds
+        if len(pairs.first):
+            velocity, impulse = self._iterate(velocity, pairs, self._previous_impulses(pairs) * WARM_START)
+            self._pairs, self._impulse = pairs, impulse
+            self._list_build, self._row = self._neighbours.builds, agents.row
+            self.pressed = pairs.first[impulse > 0]
+        else:
+            self._pairs, self.pressed = None, pairs.first
         velocity *= agents.walking | (length(velocity) > NEGLIGIBLE * agents.pace)
         return clamp_length(velocity, agents.pace * MAX_SPEED_FACTOR)
 
@@ -61,8 +65,13 @@ class ContactSolver:
         contact_count = np.bincount(np.concatenate([first, second]), minlength=agents.count)
         load = contact_count[first] * of_first + contact_count[second] * of_second
         gain = np.minimum(RELAXATION / (load + TINY), pace > 0)
-        forces = PairForces(pairs, of_first, of_second)
         along, tolerated = pairs.normal.conj(), TOLERANCE * pace
+        if (
+            not impulse.any()
+            and not ((((velocity[first] - velocity[second]) * along).real - allowed) * gain > 0).any()
+        ):
+            return velocity, impulse
+        forces = PairForces(pairs, of_first, of_second)
         velocity = self._walls.resist(forces.add(impulse, velocity.copy()))
         for iteration in range(1, MAX_ITERATIONS + 1):
             excess = ((velocity[first] - velocity[second]) * along).real - allowed
@@ -98,11 +107,11 @@ class ContactSolver:
             by_index = np.zeros(max(last.list_index[-1], pairs.list_index[-1]) + 1)
             by_index[last.list_index] = self._impulse
             return by_index[pairs.list_index]
-        known, keys = self._keys(last), self._keys(pairs)
+        known, keys = self._keys(last, self._row), self._keys(pairs, self._agents.row)
         order = np.argsort(known)
         found = order[np.minimum(known[order].searchsorted(keys), len(known) - 1)]
         return self._impulse[found] * (known[found] == keys)
 
-    def _keys(self, pairs: NeighbourPairs) -> Ints:
-        first, second = pairs.first, pairs.second
-        return np.minimum(first, second) * self._agents.count + np.maximum(first, second)
+    def _keys(self, pairs: NeighbourPairs, row: Ints) -> Ints:
+        first, second = row[pairs.first], row[pairs.second]
+        return np.minimum(first, second) * self._agents.table.count + np.maximum(first, second)

@@ -5,8 +5,9 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.clock import DT
 from ...base.geometry2d import Points, wrapped
-from ...base.unit_table import UnitState, per_unit
+from ...base.unit_table import per_unit
 from ..common.agent_state import AgentState
+from ..common.narrowing import NarrowState
 from ..common.settings import MovementSettings
 from ..common.vectors import TINY, length
 
@@ -25,7 +26,7 @@ ALIGNED = 1e-6  # radians
 NEARLY_THERE = 0.6  # radii from its goal within which a unit no longer turns towards it
 
 
-class FacingController(UnitState):
+class FacingController(NarrowState):
     """Eases each heading towards the smoothed velocity, with hysteresis so that units do not jitter."""
 
     _course = per_unit(0j)  # the velocity that it tries for, smoothed
@@ -35,7 +36,6 @@ class FacingController(UnitState):
     def __init__(self, agents: AgentState) -> None:
         agents.table.attach(self)
         self._agents = agents
-        self.busy = False  # some unit is still turning
 
     def turn(self, velocity: Points, settings: MovementSettings) -> None:
         """Turn towards the velocity, or to the ordered facing when standing. Vehicles turn as they drive."""
@@ -51,7 +51,6 @@ class FacingController(UnitState):
         fading = self._hysteresis - np.sign(self._hysteresis)
         self._hysteresis = np.where(turn > HYSTERESIS_TURN_RATE * DT, sign * HYSTERESIS_TICKS, fading)
         heading[:] = wrapped(heading + sign * turn)
-        self.busy = bool(size.any() or self._hysteresis.any() or self._course.any())
         settled = (size == 0) & ~agents.walking & (self._course == 0) & ~agents.displaced
         agents.facing[settled & ~mobility.is_vehicle] = np.nan
         if len(rows := mobility.heavy):

@@ -10,9 +10,10 @@ from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import to_pairs, to_points
 from ...base.own_code import call_own
 from ...base.problem import Problem
-from ...base.unit_table import UnitState, per_unit
+from ...base.unit_table import per_unit
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState
+from ..common.narrowing import NarrowState
 from ..common.settings import MovementSettings
 from ..common.vectors import clamp_length
 from .neighbour_list import NeighbourList
@@ -20,13 +21,14 @@ from .neighbour_list import NeighbourList
 TOP_SPEED = 2.0  # times its pace; a model of the caller's cannot drive a unit faster
 
 
-class SteeringAgents(UnitState):
+class SteeringAgents(NarrowState):
     """What a steering model knows of the units in this tick. The arrays have a row for each, dead or alive.
 
     The properties return copies. The attributes are the crowd's own structures, and are not public.
     """
 
     push = per_unit(0j)  # the separation, as a factor on the pace
+    steered = per_unit(0j)  # the velocity that the model has asked for
 
     def __init__(self, state: AgentState, neighbour_list: NeighbourList, navigator: Navigator) -> None:
         self.state, self.neighbour_list, self.navigator = state, neighbour_list, navigator
@@ -75,6 +77,7 @@ class SteeringModel:
     """The base class of steering models. Each world makes one of its own, which may keep state."""
 
     solves_contacts = True  # the crowd then lets units walk only where they face, and never into each other
+    lets_units_sleep = False  # it never moves a unit that stands undisturbed, and keeps only `NarrowState`
 
     def __init__(self, agents: SteeringAgents) -> None:
         self.agents = agents

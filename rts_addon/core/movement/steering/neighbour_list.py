@@ -1,17 +1,18 @@
 """A Verlet neighbour list: the pairs of nearby units, found once and reused for several ticks.
 
-The search radius includes a skin, and the list is rebuilt when some unit may have moved further than its
-skin.
+The search radius includes a skin, and the units are surveyed again when one may have moved further than its
+skin. The pairs follow from the last survey alone, so listing them again for other units that are awake gives
+the same pairs in the same order.
 """
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points
 from ...base.unit_table import UnitState, per_unit
 from ..common.agent_state import AgentState
-from ..common.broad_phase import SIZE_RATIO, overlapping_pairs
+from ..common.broad_phase import BRUTE_FORCE_LIMIT, SIZE_RATIO, overlapping_pairs, size_classes
 from ..common.capsules import between_spines
 from ..common.settings import MovementSettings
 from ..common.vectors import length
@@ -27,16 +28,26 @@ MIN_SKIN, MAX_SKIN = 0.5, 2.0  # radii; the maximum is in addition to one step
 class NeighbourList(UnitState):
     """Keeps the list of nearby pairs, and gives each tick's pairs to steering and the contact solver."""
 
-    _skin = per_unit(0.0)  # how far each may move before the lists are stale
+    # Each unit at the last survey.
+    _position = per_unit(0j)
+    _z = per_unit(0.0)
+    _skin = per_unit(0.0)  # how far it may move before the lists are stale
+    _near = per_unit(0.0)  # two units may come close if they are within the sum of these
+    _far = per_unit(0.0)  # the same for the look-ahead. It is 0 for a body that is not solid
+    _max_step = per_unit(0.0)
 
     def __init__(self, agents: AgentState) -> None:
         agents.table.attach(self)
         self._agents = agents
-        self._built_at: Points | None = None
+        self._is_surveyed = False
+        self._rows: Ints | None = None  # whose pairs are listed
+        self.longest_reach = 0.0
+        self._sizes: list[float] | None = None
+        self._most = 0  # candidates of one unit
         # With `second`, all pairs within the look-ahead distance. Some units may have died since.
         self.first: Ints = np.zeros(0, np.intp)
         self.second: Ints = self.first
-        self._near_first: Ints = self.first  # pairs that may come close before the next rebuild
+        self._near_first: Ints = self.first  # pairs that may come close before the next survey
         self._near_second: Ints = self.first
         self._contact_distance: Floats = np.zeros(0)  # of each near pair
         self._long_pairs: Ints = self.first  # indices of the near pairs that have a capsule
@@ -46,20 +57,55 @@ class NeighbourList(UnitState):
         self.builds = 0
 
     def invalidate(self) -> None:
-        self._built_at = None
+        self._is_surveyed, self._rows = False, None
+
+    def unlist(self) -> None:
+        """Have the next update list the pairs again, for the units that are awake then."""
+        self._rows = None
 
     def drop_non_solid(self) -> None:
-        """Drop the pairs with a body that is no longer solid, which is faster than a rebuild."""
-        solid = self._agents.bodies.solid
-        gone = ~(solid[self._near_first] & solid[self._near_second])
+        """Drop the pairs with a body that is no longer solid, which is faster than a survey."""
+        if self._rows is not None:
+            self._drop(~self._agents.bodies.solid[self._rows])
+
+    def _drop(self, units: Bools) -> None:
+        gone = units[self._near_first] | units[self._near_second]
         self._steering_range[gone] = self._contact_range[gone] = 0
 
+    def is_stale(self, rows: Ints | slice) -> bool:
+        """Whether one of these units may leave its skin in this tick."""
+        moved = length(self._agents.position[rows] - self._position[rows])
+        moved += self._agents.pace[rows] * (MAX_SPEED_FACTOR * DT)
+        return not self._is_surveyed or bool(np.count_nonzero(moved > self._skin[rows]))
+
+    def survey(self, rows: Ints | slice, settings: MovementSettings) -> None:
+        """Note where these units are and how far they reach. No other may have changed since the last."""
+        agents, bodies, mobility = self._agents, self._agents.bodies, self._agents.mobility
+        radius, max_step = bodies.radius[rows], agents.pace[rows] * (MAX_SPEED_FACTOR * DT)
+        self._position[rows], self._z[rows] = agents.position[rows], bodies.z[rows]
+        skin = np.minimum(np.maximum(REUSE_TICKS * max_step, MIN_SKIN * radius), MAX_SKIN * radius + max_step)
+        near = radius * settings.separation_distance + skin
+        far = np.maximum(near, radius * (1 + settings.look_ahead / 2))
+        if len(mobility.capsules) or len(mobility.vehicles):
+            half_length = mobility.half_length[rows]
+            near += half_length
+            # Vehicles look a length further, since they cannot step aside.
+            far += half_length + 2 * (radius + half_length) * mobility.is_vehicle[rows]
+        self._skin[rows], self._near[rows], self._far[rows] = skin, near, far * bodies.solid[rows]
+        # A slow unit may speed up before the next survey.
+        self._max_step[rows] = np.maximum(max_step, bodies.speed[rows] * (MAX_SPEED_FACTOR * DT))
+        sizes = size_classes(self._far)
+        self.longest_reach = max(sizes, default=0.0)
+        self._sizes = sizes if np.count_nonzero(bodies.solid) > BRUTE_FORCE_LIMIT else None
+        # More than this cannot stand in a strip's window without overlapping, even at the smallest size.
+        self._most = int(2.4 * (SIZE_RATIO * (self._far / bodies.radius).max(initial=1)) ** 2)
+        self._is_surveyed = True
+
     def update(self, settings: MovementSettings) -> None:
-        """Rebuild the list if it is stale, and measure the near pairs."""
+        """Measure the near pairs of the units that are awake."""
         agents = self._agents
-        max_step = agents.pace * (MAX_SPEED_FACTOR * DT)
-        if self._built_at is None or (length(agents.position - self._built_at) + max_step > self._skin).any():
-            self._rebuild(settings)
+        if self._rows is None:
+            self._list(settings)
         offset = agents.position[self._near_second]
         offset -= agents.position[self._near_first]
         if len(long := self._long_pairs):
@@ -92,30 +138,21 @@ class NeighbourList(UnitState):
             kept = agents.bodies.on_one_floor(first, second).nonzero()[0]
             list_index, first, second = list_index[kept], first[kept], second[kept]
         distance = distance[list_index]
-        normal = _normals(first, second, offset[list_index], distance)
+        normal = _normals(agents.row, first, second, offset[list_index], distance)
         return NeighbourPairs(first, second, normal, distance, self._contact_distance[list_index], list_index)
 
-    def _rebuild(self, settings: MovementSettings) -> None:
-        agents = self._agents
-        radius = agents.bodies.radius
-        self._built_at, self.builds = agents.position.copy(), self.builds + 1
-        max_step = agents.pace * (MAX_SPEED_FACTOR * DT)
-        self._skin = np.clip(REUSE_TICKS * max_step, MIN_SKIN * radius, MAX_SKIN * radius + max_step)
-        near = radius * settings.separation_distance + self._skin
-        far = np.maximum(near, radius * (1 + settings.look_ahead / 2))
-        mobility = agents.mobility
-        if len(rows := mobility.capsules):
-            near[rows] += mobility.half_length[rows]
-            far[rows] += mobility.half_length[rows]
-        if len(rows := mobility.vehicles):  # they look a length further, since they cannot step aside
-            far[rows] += 2 * (radius + mobility.half_length)[rows]
-        solid = agents.bodies.solid.nonzero()[0]
-        # More than this cannot stand in a strip's window without overlapping, even at the smallest size.
-        most = int(2.4 * (SIZE_RATIO * (far / radius).max(initial=1)) ** 2)
-        first, second, distance = overlapping_pairs(agents.position[solid], far[solid], most)
-        if len(solid) < agents.count:
+    def _list(self, settings: MovementSettings) -> None:
+        agents, bodies, mobility = self._agents, self._agents.bodies, self._agents.mobility
+        rows = self._rows = agents.row
+        self.builds += 1
+        radius, near, far, max_step = bodies.radius, self._near[rows], self._far[rows], self._max_step[rows]
+        solid = (far > 0).nonzero()[0]
+        first, second, distance = overlapping_pairs(
+            self._position[rows[solid]], far[solid], self._most, self._sizes
+        )
+        if len(solid) < len(rows):
             first, second = solid[first], solid[second]
-        level = slice(None) if agents.is_level else agents.bodies.on_one_floor(first, second)
+        level = slice(None) if agents.is_level else bodies.on_one_floor(first, second, self._z[rows])
         self.first, self.second = first[level], second[level]
         kept = (distance < 2 * near.max(initial=0)).nonzero()[0]  # a cheap first filter, with no gather
         first, second = first[kept], second[kept]
@@ -124,8 +161,6 @@ class NeighbourList(UnitState):
         self._long_pairs = first[:0]
         if len(mobility.capsules):
             self._long_pairs = np.flatnonzero(mobility.half_length[first] + mobility.half_length[second])
-        # A slow unit may speed up before the next rebuild.
-        max_step = np.maximum(max_step, agents.bodies.speed * (MAX_SPEED_FACTOR * DT))
         self._contact_distance, max_steps = radius[first] + radius[second], max_step[first] + max_step[second]
         self._contact_range = np.maximum(
             self._contact_distance * settings.separation_distance, self._contact_distance + max_steps
@@ -133,12 +168,14 @@ class NeighbourList(UnitState):
         self._steering_range = (
             self._contact_distance * (settings.separation_distance + STEERING_MARGIN) + max_steps
         )
+        if np.count_nonzero(bodies.solid) < len(solid):
+            self._drop(~bodies.solid)
 
 
-def _normals(first: Ints, second: Ints, offset: Points, distance: Floats) -> Points:
+def _normals(row: Ints, first: Ints, second: Ints, offset: Points, distance: Floats) -> Points:
     if distance.min(initial=1):
         return offset * (1 / distance)
     # Coincident units part along golden-angle directions, which spreads any number of them evenly.
-    spread = np.exp(1j * GOLDEN_ANGLE * second) - np.exp(1j * GOLDEN_ANGLE * first)
+    spread = np.exp(1j * GOLDEN_ANGLE * row[second]) - np.exp(1j * GOLDEN_ANGLE * row[first])
     offset = np.where(distance > 0, offset, spread)
     return offset / length(offset)

@@ -3,7 +3,8 @@
 A unit that is jammed at a wall takes a ticket, and the earliest ticket goes first. Whoever stands or walks
 against it leaves its line: aside if there is room, and else back along the passage. Those behind such a unit
 give way to the same winner. Units that follow the winner share its ticket, so a gap for one passes a whole
-convoy at a time, like a one-lane bridge.
+convoy at a time, like a one-lane bridge. A ticket that is taken in the open, after a longer jam, clears only
+the line of its holder, since a crowd there has room to flow round.
 """
 
 import numpy as np
@@ -11,12 +12,12 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points, dot
-from ...base.unit_table import UnitState, per_unit
+from ...base.unit_table import per_unit
 from ...navigation.navigator import Navigator
 from ..common.agent_state import JAMMED_AFTER, AgentState
 from ..common.avoidance_priority import has_priority
 from ..common.bodies import FRIENDS
-from ..common.capsules import between_spines
+from ..common.narrowing import NarrowState
 from ..common.navigator_queries import can_walk_straight
 from ..common.vectors import length, normalize_or_zero
 from .blocker_avoidance import ADJACENT
@@ -30,12 +31,14 @@ FUTILE_AFTER = 4.0  # a ticket that leaves its holder jammed for this long is ha
 WAIT_TIME = 0.7  # for which a unit waits once it is out of the way, as more of the convoy may follow
 
 
-class RightOfWay(UnitState):
+class RightOfWay(NarrowState):
     """Decides which units give way in a narrow passage, and steers them clear. Every array is [N]."""
 
     _ticket = per_unit(np.inf)  # when it, or the head of its convoy, was jammed
     _expires = per_unit(0.0)
-    _winner = per_unit(0, np.intp)  # the row to which it gives way, if it does
+    _cornered = per_unit(False)  # that was at a wall, or at units that will not yield
+    _winner_row = per_unit(0)  # the true row of the unit to which it gives way, if it does
+    _winner = per_unit(0)  # that unit's index in this tick
     _waits_until = per_unit(0.0)
     has_ticket = per_unit(False)
 
@@ -49,25 +52,40 @@ class RightOfWay(UnitState):
         agents = self._agents
         self._now += ticks * DT
         jammed = agents.jam_time >= JAMMED_AFTER
-        if not (jammed | self.has_ticket | agents.giving_way).any():
+        if not np.count_nonzero(jammed | self.has_ticket | agents.giving_way):
             return
         self._renew_tickets(jammed)
-        agents.giving_way &= (self._waits_until > self._now) & agents.movable & self.has_ticket[self._winner]
-        if self.has_ticket.any():
+        self._end_waits()
+        if np.count_nonzero(self.has_ticket):
             heading = normalize_or_zero(agents.steer_target - agents.position) * agents.walking
-            own, other = self._pairs_from(self.has_ticket | agents.giving_way)
+            passing_on = agents.giving_way & self._cornered[self._winner]
+            holders = self._pairs_from(self.has_ticket)
             self._find_passages(heading)
-            self._join_convoys(own, other, heading, jammed)
-            self._challenge(own, other, heading, jammed)
-            self._pass_on(own, other, heading)
+            self._join_convoys(*holders, heading, jammed)
+            self._challenge(*holders, heading, jammed)
+            if np.count_nonzero(passing_on):
+                self._pass_on(*self._pairs_from(passing_on), heading)
             self._make_room(heading)
+
+    def _end_waits(self) -> None:
+        """Find each winner among the units that are awake, and let those go on who need wait no longer."""
+        agents = self._agents
+        rows = agents.giving_way.nonzero()[0]
+        winners = np.minimum(agents.row.searchsorted(self._winner_row[rows]), agents.count - 1)
+        waits = (agents.row[winners] == self._winner_row[rows]) & self.has_ticket[winners]
+        waits &= (self._waits_until[rows] > self._now) & agents.movable[rows]
+        self._winner[:] = 0
+        self._winner[rows], agents.giving_way[rows] = winners, waits
+        agents.making_room[rows[~waits]] = 0
 
     def _pairs_from(self, chosen: Bools) -> tuple[Ints, Ints]:
         """Return each chosen unit with each neighbour that it can touch."""
         bodies, first, second = self._agents.bodies, self._neighbours.first, self._neighbours.second
         one, two = chosen[first].nonzero()[0], chosen[second].nonzero()[0]
         own, other = np.concatenate([first[one], second[two]]), np.concatenate([second[one], first[two]])
-        kept = self._agents.movable[own] & self._agents.movable[other] & bodies.collide(own, other)
+        kept = self._agents.movable[own] & self._agents.movable[other]
+        if not self._agents.all_collide:
+            kept &= bodies.collide(own, other)
         return own[kept], other[kept]
 
     def _renew_tickets(self, jammed: Bools) -> None:
@@ -75,15 +93,15 @@ class RightOfWay(UnitState):
         agents = self._agents
         futile = (agents.jam_time > FUTILE_AFTER) & (self._ticket < self._now - FUTILE_AFTER)
         self._ticket[(self._expires < self._now) | futile | ~agents.travelling] = np.inf
-        cornered = (
-            (agents.wall_normal != 0) | (agents.bypass_angle != 0) | (agents.jam_time > FUTILE_AFTER / 2)
-        )
-        claims = jammed & cornered & agents.travelling & ~(agents.bodies.patient & agents.at_work)
-        new = np.flatnonzero(claims & np.isinf(self._ticket) & ~agents.giving_way)
-        new = new[np.argsort(length(agents.steer_target[new] - agents.position[new]), kind="stable")]
-        self._ticket[new] = self._now + np.linspace(0, DT, len(new), endpoint=False)
+        cornered = (agents.wall_normal != 0) | (agents.bypass_angle != 0)
+        claims = jammed & (cornered | (agents.jam_time > FUTILE_AFTER / 2))
+        claims &= agents.travelling & ~(agents.bodies.patient & agents.at_work)
+        if len(new := (claims & np.isinf(self._ticket) & ~agents.giving_way).nonzero()[0]):
+            new = new[np.argsort(length(agents.steer_target[new] - agents.position[new]), kind="stable")]
+            self._ticket[new] = self._now + np.arange(len(new)) * (DT / len(new))
         self._expires[claims] = self._now + TICKET_TIME
         self.has_ticket = self._ticket < np.inf
+        self._cornered = self.has_ticket & (self._cornered | claims & cornered)
         agents.holds_passage &= self.has_ticket & ~agents.giving_way
 
     def _find_passages(self, heading: Points) -> None:
@@ -101,13 +119,14 @@ class RightOfWay(UnitState):
     def _join_convoys(self, leader: Ints, follower: Ints, heading: Points, jammed: Bools) -> None:
         """Let each unit share the ticket of one that moves ahead of it and goes its way."""
         agents = self._agents
-        joins = (self.has_ticket & ~jammed & ~agents.giving_way)[leader] & agents.travelling[follower]
+        joins = (self._cornered & ~jammed & ~agents.giving_way)[leader] & agents.travelling[follower]
         if not joins.any():
             return
         leader, follower = leader[joins], follower[joins]
         ahead = normalize_or_zero(agents.position[leader] - agents.position[follower])
         joins = (dot(ahead, heading[follower]) > AHEAD) & (dot(heading[leader], heading[follower]) > 0)
         joins &= self._bound_alike(leader, follower) & (self._ticket[leader] <= self._ticket[follower])
+        self._cornered[follower[joins]] = True
         agents.holds_passage[follower[joins & agents.holds_passage[leader]]] = True
         np.minimum.at(self._ticket, follower[joins], self._ticket[leader[joins]])
         np.maximum.at(self._expires, follower[joins], self._expires[leader[joins]])
@@ -122,12 +141,12 @@ class RightOfWay(UnitState):
         agents, bodies = self._agents, self._agents.bodies
         blocks = ~agents.giving_way[own] & self._in_line(own, other, heading)
         own, other = own[blocks], other[blocks]
+        if not len(own):
+            return
         offset = agents.position[other] - agents.position[own]
         oncoming = (dot(heading[own], heading[other]) < OPPOSED) & ~self._bound_alike(own, other)
         wedged = jammed[own] & jammed[other] & (dot(heading[other], offset) < 0)
-        wedged &= length(between_spines(offset, agents.spine[own], agents.spine[other])) < MARGIN * (
-            bodies.radius[own] + bodies.radius[other]
-        )
+        wedged &= agents.apart(offset, own, other) < MARGIN * (bodies.radius[own] + bodies.radius[other])
         blocks = oncoming | wedged | ~agents.travelling[other] | agents.queueing[other]
         is_parked = agents.mobility.is_vehicle[other] & ~agents.at_work[other]
         blocks &= ~has_priority(agents, other, own) | is_parked & (bodies.relation(own, other) == FRIENDS)
@@ -149,9 +168,7 @@ class RightOfWay(UnitState):
             return
         own, other = own[kept], other[kept]
         offset, winner = agents.position[other] - agents.position[own], self._winner[own]
-        close = length(between_spines(offset, agents.spine[own], agents.spine[other])) < ADJACENT * (
-            radius[own] + radius[other]
-        )
+        close = agents.apart(offset, own, other) < ADJACENT * (radius[own] + radius[other])
         away = normalize_or_zero(offset)
         pushed = dot(away, agents.making_room[own]) > AHEAD
         behind = (dot(away, heading[other]) < -AHEAD) & ~agents.giving_way[other]
@@ -178,13 +195,16 @@ class RightOfWay(UnitState):
         best = order[np.unique(rows[order], return_index=True)[1]]
         rows = rows[best]
         self._winner[rows], agents.giving_way[rows] = winners[best], True
+        self._winner_row[rows] = agents.row[winners[best]]
         self._waits_until[rows] = np.maximum(self._waits_until[rows], until[best])
 
     def _in_line(self, winners: Ints, rows: Ints, heading: Points) -> Bools:
         """Whether each unit stands on the ground that its winner is about to walk over."""
         agents, radius = self._agents, self._agents.bodies.radius
         local = (agents.position[rows] - agents.position[winners]) * heading[winners].conj()
-        touch = radius[rows] + radius[winners] + np.abs(dot(agents.spine[rows], 1j * heading[winners]))
+        touch = radius[rows] + radius[winners]
+        if len(agents.mobility.capsules):
+            touch += np.abs(dot(agents.spine[rows], 1j * heading[winners]))
         reach = length(agents.goal[winners] - agents.position[winners]) + touch
         return (local.real > 0) & (local.real < reach) & (np.abs(local.imag) < touch)
 

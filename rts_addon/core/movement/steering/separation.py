@@ -29,6 +29,7 @@ def separation(agents: AgentState, pairs: NeighbourPairs, settings: MovementSett
     total = PairForces(pairs, first_yields, second_yields).add(push, np.zeros(agents.count, complex))
     to_goal = length(agents.goal - agents.position) / (FADE_DISTANCE * agents.bodies.radius)
     jostled = ~agents.walking & ~agents.at_work & (length(total) > MIN_IDLE_PUSH)
+    jostled &= agents.jostle_distance < 2 * JOSTLE_LIMIT
     agents.jostle_distance += jostled * agents.pace * DT / agents.bodies.radius
     weight = np.where(
         agents.walking,

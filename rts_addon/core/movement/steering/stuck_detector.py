@@ -9,8 +9,9 @@ import numpy as np
 
 from ...base.arrays import Bools, Ints
 from ...base.clock import DT
-from ...base.unit_table import UnitState, per_unit
+from ...base.unit_table import per_unit
 from ..common.agent_state import JAMMED_AFTER, AgentState
+from ..common.narrowing import NarrowState
 from ..common.vectors import TINY, length
 from .neighbour_list import NeighbourList
 
@@ -26,7 +27,7 @@ NEAR_GOAL = 8.0  # that rate applies within this distance of the goal
 TRAFFIC_STALL_RATE = 0.25  # the stall timer runs slower among other walking units, since a jam clears
 
 
-class StuckDetector(UnitState):
+class StuckDetector(NarrowState):
     """Measures how long each walking unit has been jammed on the spot, or stalled along its path."""
 
     _anchor = per_unit(0j)  # where each unit was when its jam timer began

@@ -5,9 +5,10 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points, dot, to_pairs, to_points
-from ...base.unit_table import UnitState, per_unit
+from ...base.unit_table import per_unit
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState
+from ..common.narrowing import NarrowState
 from ..common.vectors import clamp_length, length, normalize_or_zero
 
 # All in radii.
@@ -22,14 +23,14 @@ WEDGED_TICKS = 8  # for which that is remembered
 INTO_CORNER = 0.3  # cosine of the angle within which a velocity leads further in
 
 
-class WallCollider(UnitState):
+class WallCollider(NarrowState):
     """Caches each unit's distance to its nearest wall, and corrects velocities that would enter a wall."""
 
     _queried_at = per_unit(np.nan, complex)
     _distance = per_unit(0.0)  # from there to the nearest wall, negative inside
     _normal = per_unit(0j)
     _corner = per_unit(0j)  # unit vector into the corner where it was last wedged
-    _wedged_ticks = per_unit(0)  # that are left
+    _wedged_ticks = per_unit(0, np.int8)  # that are left
 
     def __init__(self, agents: AgentState, navigator: Navigator) -> None:
         agents.table.attach(self)
@@ -54,12 +55,12 @@ class WallCollider(UnitState):
         stale = ~(self._distance - moved >= reach) & (moved != 0) & agents.movable
         if stale.any():
             # Include the units that would soon be stale, since one large query costs less than many.
-            rows = (stale | (moved > QUERY_RANGE / 3 * radius) & agents.movable).nonzero()[0]
+            rows = (stale | (moved > QUERY_RANGE / 3 * radius) & agents.walking & agents.movable).nonzero()[0]
             self._measure(rows, agents.position[rows])
         near = ((self._distance < reach) & agents.movable).nonzero()[0]
         is_embedded = self._distance[near] < EMBEDDED_DISTANCE * radius[near]
         self._near, self.embedded = near[~is_embedded], near[is_embedded]
-        self._near_normal = self._normal[self._near]
+        self._near_normal, self._wedged = self._normal[self._near], (self._wedged_ticks > 0).nonzero()[0]
         self._max_closing_speed = np.maximum(self._distance[self._near] - radius[self._near], 0) / DT
         touching = self._near[self._distance[self._near] < TOUCH_DISTANCE * radius[self._near]]
         agents.wall_normal[:] = 0
@@ -101,7 +102,6 @@ class WallCollider(UnitState):
             if (wedged := length(velocity[rows]) < WEDGED_SHARE * length(wanted)).any():
                 self._corner[rows[wedged]] = normalize_or_zero((wanted - velocity[rows])[wedged])
                 self._wedged_ticks[rows[wedged]] = WEDGED_TICKS
-        self._wedged = self._wedged_ticks.nonzero()[0]
         if len(self.embedded):
             self._depenetrate(velocity)
         return velocity

@@ -1,0 +1,67 @@
+"""Narrows per-unit arrays to some of their rows, so that code which reads whole arrays pays only for those.
+
+While they are narrowed, a row is an index into the chosen rows. `AgentState.row` gives a unit's true row, and
+only that may be kept from one tick to the next.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ...base.arrays import Ints
+from ...base.unit_table import Column, UnitState, UnitTable
+
+
+class NarrowState(UnitState):
+    """The base of the per-unit state that steering uses, which shows only the awake units while it runs."""
+
+    def narrow(self, rows: Ints) -> dict[str, Column]:
+        """Return, by name, what its arrays would be if there were only these rows, which are sorted."""
+        return {name: getattr(self, name)[rows] for name in self.declared}
+
+    def inputs(self) -> Iterable[str]:
+        """Return the arrays that steering reads, and that others write between two of its ticks."""
+        return ()
+
+    def outputs(self) -> Iterable[str]:
+        """Return the arrays that steering writes."""
+        return self.declared
+
+
+class WorkingSet:
+    """Compact copies of some rows of a table's narrow state, which can stand in for the whole arrays.
+
+    Copying all of those rows in each tick would cost more than steering them, so only the changed ones are.
+    """
+
+    def __init__(self, table: UnitTable, rows: Ints) -> None:
+        self._rows = rows
+        self._spare = [(each, each.narrow(rows)) for each in table.attached if isinstance(each, NarrowState)]
+
+    def swap(self) -> None:
+        """Put the copies in the place of the whole arrays, or the other way round."""
+        for owner, spare in self._spare:
+            fields = vars(owner)
+            for name, array in spare.items():
+                spare[name], fields[name] = fields[name], array
+
+    def read(self, indices: Ints) -> None:
+        """Bring the copies of these rows up to date."""
+        rows = self._rows[indices]
+        for owner, copies in self._spare:
+            fields = vars(owner)
+            for name in owner.inputs():
+                copies[name][indices] = fields[name][rows]
+
+    def write(self, indices: Ints) -> None:
+        """Write the copies of these rows back."""
+        rows = self._rows[indices]
+        for owner, copies in self._spare:
+            fields = vars(owner)
+            for name in owner.outputs():
+                fields[name][rows] = copies[name][indices]
+
+
+def positions_in(rows: Ints, listed: Ints) -> Ints:
+    """Return the indices of those rows that are listed."""
+    return np.flatnonzero(np.isin(rows, listed)) if len(listed) else listed

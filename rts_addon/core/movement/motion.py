@@ -1,0 +1,83 @@
+"""One tick of motion: from each unit's steering target to its new position and heading.
+
+All of it runs on the arrays of the units that are awake (see `sleep.py`).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.arrays import Bools, Ints
+from ..base.clock import DT
+from ..base.geometry2d import to_points
+from ..navigation.navigator import Navigator
+from .common.agent_state import AgentState
+from .common.settings import MovementSettings
+from .locomotion.constraints import MotionConstraints
+from .steering.arrival import ArrivalMonitor
+from .steering.model import SteeringAgents, SteeringModel
+from .steering.neighbour_list import NeighbourList
+from .steering.pairs import NeighbourPairs
+from .steering.separation import separation
+from .steering.stuck_detector import StuckDetector
+from .steering.wall_collision import WallCollider
+
+
+@dataclass(frozen=True, eq=False)
+class MotionOutcome:
+    """What a tick of motion leaves for paths and sleep to act on."""
+
+    # Rows of the unit table.
+    escaping: Ints  # they are walking out of a wall
+    arrived: Ints
+    returning: Ints  # they are due to walk back to their spots
+    # By index among the units that are awake.
+    active: Bools  # it has done something, or has something left to do
+    contacts: NeighbourPairs
+
+
+class MotionPipeline:
+    """Runs steering, turning, collision response and arrival, in that order."""
+
+    def __init__(self, agents: AgentState, neighbours: NeighbourList, navigator: Navigator) -> None:
+        self._agents, self._neighbours = agents, neighbours
+        self.walls = WallCollider(agents, navigator)
+        self.view = SteeringAgents(agents, neighbours, navigator)
+        self.constraints = MotionConstraints(agents, neighbours, self.walls, navigator)
+        self._arrival = ArrivalMonitor(agents, neighbours)
+        self._stuck = StuckDetector(agents, neighbours)
+
+    def step(self, model: SteeringModel, settings: MovementSettings, tick: int) -> MotionOutcome:
+        agents, view, constraints = self._agents, self.view, self.constraints
+        self.walls.update()
+        constraints.long_bodies.update_spines()
+        self._neighbours.update(settings)
+        pairs = self._neighbours.in_contact_range()
+        view.settings, view.push = settings, separation(agents, pairs, settings)
+        view.steered = to_points(model.velocity()) * agents.movable
+        agents.velocity = constraints.apply(view.steered, pairs, settings, model.solves_contacts, tick)
+        agents.velocity += 0  # turns a negative zero into the plain one that a sleeper has
+        agents.position += agents.velocity * DT
+        constraints.elevation.follow_ground(agents.velocity)
+        if len(escaping := self.walls.embedded):
+            escaping = escaping[agents.velocity[escaping] != 0]
+            agents.stop(escaping[~agents.travelling[escaping]])
+        if len(agents.mobility.vehicles):
+            constraints.drive.park()
+        active = agents.walking | agents.travelling
+        arrived = self._arrival.end_walks(self._stuck.update(tick))
+        active[self._arrival.give_up_crowded_spots(pairs, settings)] = True
+        returning = self._arrival.units_to_return()
+        self._mark_unsettled(active)
+        self._neighbours.end_tick()
+        return MotionOutcome(agents.row[escaping], agents.row[arrived], agents.row[returning], active, pairs)
+
+    def _mark_unsettled(self, marked: Bools) -> None:
+        """Mark the units that stand, but that further ticks would not leave as they are."""
+        agents = self._agents
+        if len(rows := (~marked).nonzero()[0]):
+            moves = (
+                (agents.velocity[rows] != 0) | (self.view.steered[rows] != 0) | ~np.isnan(agents.facing[rows])
+            )
+            marked[rows] = moves | (agents.displaced | agents.giving_way | agents.queue_head)[rows]
+            self.constraints.mark_unsettled(marked)
