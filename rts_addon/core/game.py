@@ -229,7 +229,9 @@ class Game(UnitState):
         units, tick = self.units, self.journal.tick
         stands = units.stroking & ~self.combat.firing_on_move & ~self.crowd.squeezed
         units.rooted[:] = stands | units.incapacitated(tick)
-        units.speed_factor[:] = units.statuses.factor("speed", tick) * self.escorts.leader_speed_factor
+        np.multiply(
+            units.statuses.factor("speed", tick), self.escorts.leader_speed_factor, units.speed_factor
+        )
         self._set_crowd_rules()
         self.last_heading[:], self.last_z[:] = units.heading, units.z
         self.crowd.step()
@@ -325,7 +327,9 @@ class Game(UnitState):
         units.patient[:] = units.fighting | units.doing(ATTACK_MOVING) | self.approach.in_line()
         working = units.doing(Activity.WORK) & ~units.fighting
         # Those who leave a store go first, or those who bring loads would shut them in.
-        empty_handed = working & self.crowd.travelling & (units.load == 0) & ~units.patient
-        units.priority[:] = np.where(self.escorts.leading, LEADER_PRIORITY, empty_handed)
-        units.collides_with[:] = np.where(working & self._walks_through_friends, ENEMIES, EVERYONE)
-        units.yields_to[:] = np.where(units.stance == STANCES.index("hold"), FRIENDS, EVERYONE)
+        empty_handed = working & self.crowd.travelling & ~units.patient
+        if np.count_nonzero(empty_handed):
+            empty_handed &= units.load == 0
+        np.maximum(self.escorts.leading * np.int8(LEADER_PRIORITY), empty_handed, out=units.priority)
+        units.collides_with[:] = EVERYONE - (working & self._walks_through_friends) * np.int8(FRIENDS)
+        units.yields_to[:] = EVERYONE - (units.stance == STANCES.index("hold")) * np.int8(ENEMIES)

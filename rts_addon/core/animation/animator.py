@@ -85,6 +85,7 @@ class Animator(UnitState):
         self._index = {name: index for index, name in enumerate(self.names)}
         self._timing, self._rules = ClipTiming(types, self.names), TransitionTable(types, self.names)
         self._machines.refresh(self._timing, self._rules)
+        self._watches_footwork = bool((self._rules.watched_facts & FOOTWORK_BITS).any())
         self._gaits.refresh(self._timing)
         self._markers.refresh(self._timing)
         self._player = ClipPlayer(self._units, self._timing, self._gaits, self._phase)
@@ -146,7 +147,7 @@ class Animator(UnitState):
         speed, facts = self._read_facts(tick)
         if len(rows := self._machines.step(facts, tick)):
             self._start_fades(rows, tick)
-        self._gaits.advance(speed, self._body.faded(slice(None), tick))
+        self._gaits.advance(speed, self._body, tick)
         faders = (self._body, *[self._upper] * self._uses_upper, *[self._additive] * self._uses_additive)
         self.passed_markers = self._markers.step(faders, tick)
 
@@ -205,7 +206,7 @@ class Animator(UnitState):
             "flinching": np.maximum(units.flinching_until, units.reacting_until) > tick,
             "dead": ~units.alive,
         }
-        if (self._rules.watched_facts & FOOTWORK_BITS).any():
+        if self._watches_footwork:
             self._footwork.sense(speed, gaits.moving, tick)
             holds |= self._footwork.holds
         for status, under_it in units.statuses.running(tick).items():
@@ -214,11 +215,13 @@ class Animator(UnitState):
         facts = np.zeros(len(units), np.uint32)
         for name, held in holds.items():
             if np.count_nonzero(held):
-                facts |= held.astype(np.uint32) * BIT[name]
+                facts |= held * np.uint32(BIT[name])
         return speed, self._requested_state_bits() | facts
 
     def _requested_state_bits(self) -> Ints:
-        return (self._stroke + 1).astype(np.int64) * self._units.stroking << STROKE_SHIFT
+        bits, rows = np.zeros(len(self._units), np.int64), self._units.stroking.nonzero()[0]
+        bits[rows] = self._stroke[rows].astype(np.int64) + 1 << STROKE_SHIFT
+        return bits
 
     def _start_fades(self, rows: Ints, tick: int) -> None:
         """Fade these units to the state of their top machine, on the whole body or the upper body."""
@@ -233,14 +236,14 @@ class Animator(UnitState):
         self._shown[rows] = state
 
         masked, borrows = timing.upper_body[kind, state], timing.borrows_gait[kind, state]
-        if self._uses_upper or masked.any():
+        if self._uses_upper or np.count_nonzero(masked):
             self._uses_upper = True
             over = masked & ~borrows & (timing.clip[kind, state] != _IDLE)
             upper_state = np.where(over, state, NOTHING)
             self._upper.show(rows, upper_state, variant * over, began * over, ticks, tick)
-        if len(walks := np.flatnonzero(borrows | (masked & self._gaits.moving[rows]))):
+        if len(walks := (borrows | (masked & self._gaits.moving[rows])).nonzero()[0]):
             state[walks], variant[walks] = self._lower_body(rows[walks])
-        if len(mixed := np.flatnonzero(self._gaits.in_mix(rows, state))):
+        if len(mixed := self._gaits.in_mix(rows, state).nonzero()[0]):
             is_new = ~self._gaits.in_mix(rows[mixed], self._body.state[rows[mixed], 0])
             variant[mixed] = self._gaits.join_mix(rows[mixed], state[mixed], variant[mixed], is_new)
         is_gait = timing.playback[kind, state] == GAIT

@@ -5,7 +5,7 @@ import numpy as np
 from ..base.arrays import Bools, Floats, Ints
 from ..base.clock import DT
 from ..base.geometry2d import to_points, wrapped
-from ..base.unit_table import UnitState, per_unit, per_unit_arrays
+from ..base.unit_table import UnitState, per_unit, per_unit_arrays, rows_to_update
 from ..scenario.animation.conditions import bits
 from ..scenario.animation.states import OPTIONAL_STATES
 from ..state.units import Units
@@ -23,6 +23,7 @@ class FootworkSensor(UnitState):
 
     _heading = per_unit(0.0)
     holds = per_unit_arrays(False, CONDITIONS)
+    _any_holds = per_unit(False)
 
     def __init__(self, units: Units) -> None:
         units.table.attach(self)
@@ -34,23 +35,27 @@ class FootworkSensor(UnitState):
         self._heading[rows] = self._units.heading[rows]
 
     def sense(self, speed: Floats, moving: Bools, tick: int) -> None:
-        units, held = self._units, self.holds
-        rate = wrapped(units.heading - self._heading) / (max(tick - self._tick, 1) * DT)
-        self._heading[:], self._tick = units.heading, tick
-        on_the_spot = speed <= ON_THE_SPOT * units.speed
+        units = self._units
+        rows = rows_to_update((units.heading != self._heading) | moving | self._any_holds)
+        heading, held = units.heading[rows], {name: holds[rows] for name, holds in self.holds.items()}
+        rate = wrapped(heading - self._heading[rows]) / (max(tick - self._tick, 1) * DT)
+        self._heading[rows], self._tick = heading, tick
+        on_the_spot = speed[rows] <= ON_THE_SPOT * units.speed[rows]
         left, right = (
             on_the_spot & (sign * rate > np.where(held[name], STOPS_TURNING, STARTS_TURNING))
             for sign, name in ((1, "turning_left"), (-1, "turning_right"))
         )
-        course = wrapped(np.angle(to_points(units.velocity)) - units.heading)
-        off, steps = np.abs(course), moving & ~left & ~right
+        course = wrapped(np.angle(to_points(units.velocity)[rows]) - heading)
+        off, steps = np.abs(course), moving[rows] & ~left & ~right
         backing = steps & (off > BACKWARDS - HYSTERESIS * held["backing"])
         strafed = held["strafing_left"] | held["strafing_right"]
         strafing = steps & ~backing & (off > SIDEWAYS - HYSTERESIS * strafed)
-        self.holds = {
-            "turning_left": left,
-            "turning_right": right,
-            "backing": backing,
-            "strafing_left": strafing & (course > 0),
-            "strafing_right": strafing & (course < 0),
-        }
+        for name, holds in (
+            ("turning_left", left),
+            ("turning_right", right),
+            ("backing", backing),
+            ("strafing_left", strafing & (course > 0)),
+            ("strafing_right", strafing & (course < 0)),
+        ):
+            self.holds[name][rows] = holds
+        self._any_holds[rows] = left | right | backing | strafing

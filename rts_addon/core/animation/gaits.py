@@ -9,9 +9,10 @@ import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.clock import DT
-from ..base.unit_table import UnitState, per_unit
+from ..base.unit_table import UnitState, per_unit, rows_to_update
 from ..scenario.animation.states import STATE_INDEX
 from ..state.units import Units
+from .layers import CrossFader
 from .timing import ClipTiming
 
 STARTS_MOVING, STOPS_MOVING = 0.1, 0.03  # radii a second
@@ -48,6 +49,7 @@ class GaitTracker(UnitState):
     _mixed_cycles = per_unit(1.0, shape=(2,))  # of the walk and the run
     blends = per_unit(False)  # whether it mixes those two
     _flies = per_unit(False)
+    _in_stride = per_unit(True)  # its strides or its mix have changed in the last tick
     _run_from = per_unit(1.0)  # a speed
     _mix_from = per_unit(1.0)
     _mix_range = per_unit(np.inf)
@@ -92,13 +94,13 @@ class GaitTracker(UnitState):
 
     def sense(self, speed: Floats, tick: int) -> None:
         """Update `moving` and `running` from the speeds, with hysteresis."""
-        radius, moved = self._units.radius, self.moving
-        self.moving = (speed > radius * STARTS_MOVING) | (moved & (speed > radius * STOPS_MOVING))
-        goes_on = self.running & (speed * HYSTERESIS > self._run_from)
-        running = goes_on | (speed > self._run_from * HYSTERESIS)
+        rows = rows_to_update((speed > 0) | self.moving)
+        speed, moved, ran, run_from = speed[rows], self.moving[rows], self.running[rows], self._run_from[rows]
+        moving = speed > self._units.radius[rows] * np.where(moved, STOPS_MOVING, STARTS_MOVING)
+        running = speed > run_from * np.where(ran, 1 / HYSTERESIS, HYSTERESIS)
         if tick % GAIT_TICKS:
-            running = (self.running & moved) | (running & ~moved)
-        self.running = self.moving & running
+            running = (ran & moved) | (running & ~moved)
+        self.moving[rows], self.running[rows] = moving, moving & running
 
     def change(self, rows: Ints, gait: Ints, variant: Ints, from_a_gait: Ints) -> None:
         """Switch to a new gait clip. Coming from another gait, the stride length is blended over the fade."""
@@ -108,23 +110,27 @@ class GaitTracker(UnitState):
         self._was_mixed[rows] = np.where(from_a_gait, self._is_mixed[rows], is_mixed)
         self._cycle[rows], self._is_mixed[rows] = cycle, is_mixed
 
-    def advance(self, speed: Floats, faded: Floats) -> None:
+    def advance(self, speed: Floats, fader: CrossFader, tick: int) -> None:
         """Count this tick's strides. A blend of two gaits takes strides of the blended length."""
-        if self.blends.any():
-            wanted = np.clip((speed - self._mix_from) / self._mix_range, 0, 1)
-            last = self._last_run_share = self.run_share
-            self.run_share = np.minimum(np.maximum(wanted, last - BLEND_RATE), last + BLEND_RATE)
-            walk, run = self._mixed_cycles.T
-            mixed = walk + (run - walk) * self.run_share
-            np.copyto(self._cycle, mixed, where=self._is_mixed)
-            np.copyto(self._old_cycle, mixed, where=self._was_mixed)
-        cycle = self._old_cycle + (self._cycle - self._old_cycle) * faded
-        taken = speed * DT / cycle
-        if self._has_flyers:
-            rows = np.flatnonzero(self._flies)
+        rows = rows_to_update((speed > 0) | self._in_stride)
+        speed = speed[rows]
+        in_stride = speed > 0
+        if self._has_blends:
+            wanted = np.minimum(np.maximum((speed - self._mix_from[rows]) / self._mix_range[rows], 0), 1)
+            last = self._last_run_share[rows] = self.run_share[rows]
+            in_stride |= last > 0
+            share = np.minimum(np.maximum(wanted, last - BLEND_RATE), last + BLEND_RATE)
+            walk, run = self._mixed_cycles[rows].T
+            self.run_share[rows], mixed = share, walk + (run - walk) * share
+            self._cycle[rows] = np.where(self._is_mixed[rows], mixed, self._cycle[rows])
+            self._old_cycle[rows] = np.where(self._was_mixed[rows], mixed, self._old_cycle[rows])
+        old_cycle = self._old_cycle[rows]
+        taken = speed * DT / (old_cycle + (self._cycle[rows] - old_cycle) * fader.faded(rows, tick))
+        self._earlier_strides[rows], self._in_stride[rows] = self._strides[rows], in_stride
+        self._strides[rows] += taken
+        if len(rows := self._flyers):
             seconds = self._timing.length[self._units.type[rows], self._gait[rows], self._variant[rows]]
-            taken[rows] = DT / seconds
-        self._earlier_strides, self._strides = self._strides, self._strides + taken
+            self._strides[rows], self._in_stride[rows] = self._earlier_strides[rows] + DT / seconds, True
 
     def run_share_at(self, rows: Ints, tick: float) -> Floats:
         """Return the run's share at the current tick, or at any moment since the one before it."""
@@ -143,7 +149,7 @@ class GaitTracker(UnitState):
         """Work out these units' stride lengths, and the speeds at which they change gait."""
         units = self._units
         self._flies[rows] = np.array([kind.locomotion == "air" for kind in units.types])[units.type[rows]]
-        self._has_flyers = bool(self._flies.any())
+        self._flyers, self._in_stride[rows] = np.flatnonzero(self._flies), True
         walk, run = (self.natural_speed(rows, gait) for gait in (WALK, RUN))
         self._run_from[rows] = np.maximum(
             np.sqrt(walk * run), np.minimum(FASTEST_WALK * walk, SLOWEST_RUN * run)
@@ -154,6 +160,7 @@ class GaitTracker(UnitState):
         self.blends[rows] = blends = self._timing.has_gait_blend[self._units.type[rows]] & (
             run > LEAST_RUN * walk
         )
+        self._has_blends = bool(self.blends.any())
         margin = (run / walk) ** UNMIXED
         self._mix_from[rows] = walk * margin
         self._mix_range[rows] = np.where(blends, run / margin - walk * margin, np.inf)

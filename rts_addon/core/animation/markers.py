@@ -11,7 +11,7 @@ from ..base.arrays import Bools, Ints
 from ..base.unit_table import UnitState, per_unit
 from ..state.units import Units
 from .gaits import GaitTracker
-from .layers import NOTHING, CrossFader
+from .layers import CrossFader
 from .timing import GAIT, ONCE, STROKE, ClipTiming
 
 REMEMBERED = 4  # markers of each unit, for the inspectors
@@ -43,6 +43,8 @@ class MarkerTracker(UnitState):
         # [cell, marker]
         self._share, self._name = (table.reshape(timing.length.size, shape[-1]) for table in (share, name))
         self._is_marked = np.isfinite(self._share).any(axis=1)
+        # For some unit type. The last entry is that of NOTHING.
+        self._state_is_marked = np.append(self._is_marked.reshape(shape[:3]).any(axis=(0, 2)), False)
 
     def step(self, faders: Sequence[CrossFader], tick: int) -> list[tuple[int, str]]:
         """Return the row and the name of each marker that is passed. The whole body's fader comes first."""
@@ -51,12 +53,15 @@ class MarkerTracker(UnitState):
         found: list[tuple[int, str]] = []
         for fader in faders:
             state = fader.state[:, 0]
-            counts = (state != NOTHING) & (self._units.shown_until > tick)
+            rows = self._state_is_marked.take(state).nonzero()[0]
+            state, kind = state[rows], self._units.type[rows]
+            cell = self._timing.cell(kind, state, fader.variant[rows, 0])
+            counts = self._is_marked[cell] & (self._units.shown_until[rows] > tick)
             if fader is not faders[0]:
-                counts &= state != faders[0].state[:, 0]  # a standing unit has its upper-body clip twice
-            cell = self._timing.cell(self._units.type, np.maximum(state, 0), fader.variant[:, 0])
-            rows = np.flatnonzero(counts & self._is_marked[cell])
-            cell = cell[rows]
+                counts &= state != faders[0].state[rows, 0]  # a standing unit has its upper-body clip twice
+            if not len(rows := rows[counts]):
+                continue
+            cell = cell[counts]
             passed = self._passed(rows, cell, fader, tick)
             for column in np.flatnonzero(passed.any(axis=0)).tolist():
                 those, names = rows[passed[:, column]], self._name[cell[passed[:, column]], column]

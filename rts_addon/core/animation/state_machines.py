@@ -31,7 +31,7 @@ class StateMachines(UnitState):
     stroke_began = per_unit(0)
     stroke_is_new = per_unit(False)  # its clip starts over, even if it is showing
     _facts = per_unit(0, np.int64)
-    _wake_at = per_unit(0)  # the tick at which to evaluate it although no fact has changed
+    _wake_at = per_unit(0, np.int32)  # the tick at which to evaluate it although no fact has changed
 
     def __init__(self, units: Units, phase: Floats, random: np.random.Generator) -> None:
         units.table.attach(self)
@@ -61,15 +61,12 @@ class StateMachines(UnitState):
 
     def step(self, facts: Ints, tick: int) -> Ints:
         """Evaluate the machines whose facts have changed or whose timer is up. Returns those units' rows."""
-        changed, woken = facts ^ self._facts, (self._wake_at <= tick) | self.stroke_is_new
-        self._facts = facts
-        evaluated = np.flatnonzero((changed != 0) | woken)
-        if len(evaluated):
-            woken = woken[evaluated]
+        before, self._facts = self._facts, facts
+        woken = (self._wake_at <= tick) | self.stroke_is_new
+        if len(evaluated := ((facts != before) | woken).nonzero()[0]):
+            woken, changed = woken[evaluated], facts[evaluated] ^ before[evaluated]
             self._wake_at[evaluated[woken]] = _NEVER
-            index, machine = np.nonzero(
-                (changed[evaluated, None] & self._rules.watched_facts != 0) | woken[:, None]
-            )
+            index, machine = ((changed[:, None] & self._rules.watched_facts != 0) | woken[:, None]).nonzero()
             self._decide(evaluated[index], machine, tick)
             self.stroke_is_new[evaluated] = False
         return evaluated
@@ -90,7 +87,7 @@ class StateMachines(UnitState):
         moves = target != state
         self.rule[at] = np.where(moves | (led_in == NO_RULE), rule, led_in)
         starts_over = self.stroke_is_new[rows] & (target + 1 == facts >> STROKE_SHIFT)
-        if len(entering := np.flatnonzero(moves | starts_over)):
+        if len(entering := (moves | starts_over).nonzero()[0]):
             self._enter(rows[entering], machine[entering], target[entering], tick)
         if rules.has_timed_rules:
             self._locked_until[rows[moves], machine[moves]] = tick + rules.lock[rule[moves]]
@@ -123,4 +120,4 @@ class StateMachines(UnitState):
         return self._timing.length[self._units.type[at[0]], self.state[at], self.variant[at]] * TICK_RATE
 
     def _wake(self, rows: Ints, ticks: Floats) -> None:
-        np.minimum.at(self._wake_at, rows, np.ceil(np.minimum(ticks - 1e-6, _NEVER)).astype(int))
+        np.minimum.at(self._wake_at, rows, np.ceil(np.minimum(ticks - 1e-6, _NEVER)).astype(np.int32))

@@ -21,7 +21,9 @@ from typing import Any, ClassVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from .arrays import Ints
+from .arrays import Bools, Ints
+
+SMALL_TABLE = 1000  # rows; a pass over so few costs no more than picking some
 
 Column = NDArray[Any]  # with a row for each unit
 
@@ -52,6 +54,13 @@ def per_unit_arrays(start: float, keys: Iterable[str] = ()) -> dict[str, Column]
 def by_row() -> dict[int, Any]:
     """Declare a dict whose keys are rows, and in which a unit starts with no entry."""
     return cast(dict[int, Any], _Declaration(None))
+
+
+def rows_to_update(changing: Bools) -> Ints | slice:
+    """Return the marked rows, or all where that is quicker. For work that leaves the others as they are."""
+    if len(changing) < SMALL_TABLE or np.count_nonzero(changing) > len(changing) / 4:
+        return slice(None)
+    return changing.nonzero()[0]
 
 
 class UnitState:

@@ -13,6 +13,7 @@ from ..base.geometry2d import to_points
 from ..navigation.navigator import Navigator
 from .common.agent_state import AgentState
 from .common.settings import MovementSettings
+from .common.vectors import length
 from .locomotion.constraints import MotionConstraints
 from .steering.arrival import ArrivalMonitor
 from .steering.model import SteeringAgents, SteeringModel
@@ -53,6 +54,7 @@ class MotionPipeline:
         constraints.long_bodies.update_spines()
         self._neighbours.update(settings)
         pairs = self._neighbours.in_contact_range()
+        agents.goal_distance = length(agents.goal - agents.position) / agents.bodies.radius
         view.settings, view.push = settings, separation(agents, pairs, settings)
         view.steered = to_points(model.velocity()) * agents.movable
         agents.velocity = constraints.apply(view.steered, pairs, settings, model.solves_contacts, tick)
@@ -75,9 +77,7 @@ class MotionPipeline:
     def _mark_unsettled(self, marked: Bools) -> None:
         """Mark the units that stand, but that further ticks would not leave as they are."""
         agents = self._agents
-        if len(rows := (~marked).nonzero()[0]):
-            moves = (
-                (agents.velocity[rows] != 0) | (self.view.steered[rows] != 0) | ~np.isnan(agents.facing[rows])
-            )
-            marked[rows] = moves | (agents.displaced | agents.giving_way | agents.queue_head)[rows]
+        if np.count_nonzero(marked) < agents.count:
+            marked |= (agents.velocity != 0) | (self.view.steered != 0) | ~np.isnan(agents.facing)
+            marked |= agents.displaced | agents.giving_way | agents.queue_head
             self.constraints.mark_unsettled(marked)

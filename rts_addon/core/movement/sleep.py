@@ -15,7 +15,7 @@ from .common.settings import MovementSettings
 from .steering.neighbour_list import NeighbourList
 from .steering.pairs import NeighbourPairs
 
-SETTLING_TICKS = 16  # in which every timer and smoothed value of a unit that stands runs out
+SETTLING_TICKS = 18  # in which every timer and smoothed value of a unit that stands runs out
 FEWEST_SLEEPERS = 1500  # with fewer, copying the rows of the others costs more than it saves
 MOST_AWAKE = 0.5  # share of all units; the same holds above this
 # Cells are hashed into a table, where a collision only keeps some more units awake.

@@ -61,7 +61,7 @@ class Units(UnitState):
     caravan = per_unit(False)
     building = per_unit(False)  # the row is a building's, and no unit's
     outlines: dict[int, Outline] = by_row()  # of the buildings
-    stance = per_unit(0)  # index into STANCES
+    stance = per_unit(0, np.int8)  # index into STANCES
     _authored_stance = per_unit(-1)
 
     # State.
@@ -90,8 +90,8 @@ class Units(UnitState):
     # The ticks at which things happen or end.
     stroke_lands = per_unit(0)
     stroke_ends = per_unit(0)
-    flinching_until = per_unit(0)
-    reacting_until = per_unit(0)  # a hit reaction may show for longer than it staggers
+    flinching_until = per_unit(0, np.int32)
+    reacting_until = per_unit(0, np.int32)  # a hit reaction may show for longer than it staggers
     shown_until = per_unit(0)  # a corpse lies for a while
     entered_at = per_unit(0)
     serial = per_unit(-1)  # counts the units in the order in which they came into play

@@ -47,6 +47,7 @@ class AgentState(NarrowState):
     target_z = per_unit(np.nan)
     goal_z = per_unit(np.nan)
     steer_z = per_unit(np.nan)
+    goal_distance = per_unit(0.0)  # in radii and in plan, before this tick's step
     distance_beyond = per_unit(0.0)  # the path's length after the steering target
     pace = per_unit(0.0)  # the ordered speed, times the ground's speed factor
     _ordered_pace = per_unit(0.0)
@@ -218,8 +219,8 @@ class AgentState(NarrowState):
         self.distance_beyond[rows] = 0
         self.walking[rows] = False
 
-    def desired_velocity(self) -> Points:
-        """Return the velocity straight at the steering target, braking for a corner or for the goal."""
+    def desired_motion(self) -> tuple[Points, Floats]:
+        """Return the velocity and the speed straight at the steering target, braking for corner or goal."""
         offset = self.steer_target - self.position
         distance = length(offset)
         beyond = np.minimum(self.distance_beyond, OVERSHOOT * self.bodies.radius)
@@ -228,6 +229,5 @@ class AgentState(NarrowState):
             way_left = distance[rows] + self.distance_beyond[rows]
             braking[rows] = np.sqrt(2 * BRAKING * self.mobility.acceleration[rows] * way_left)
         speed = np.minimum(self.pace * self.throttle * self.bodies.speed_factor, braking)
-        return offset * (
-            (self.walking & self.movable & ~self.queueing) * speed / np.maximum(distance, speed * DT + TINY)
-        )
+        speed = np.minimum(speed, distance * (1 / DT)) * (self.walking & self.movable & ~self.queueing)
+        return offset * (speed / (distance + TINY)), speed

@@ -37,8 +37,12 @@ def has_priority(agents: AgentState, rows: Ints, against: Ints) -> Bools:
 
 def avoidance_shares(agents: AgentState, first: Ints, second: Ints) -> tuple[Floats, Floats]:
     """Return each side's share of the avoiding. Small, fast units do more. Both are 0 if neither yields."""
-    agility = agents.pace / agents.bodies.radius * (1 + GIVING_WAY * agents.giving_way)
-    of_first = agility[first] * ~has_priority(agents, first, second)
-    of_second = agility[second] * ~has_priority(agents, second, first)
+    agility = agents.pace / agents.bodies.radius
+    agility[agents.giving_way] *= 1 + GIVING_WAY
+    of_first, of_second = agility[first], agility[second]
+    if not agents.all_yield:
+        yields = ~has_priority(agents, np.concatenate([first, second]), np.concatenate([second, first]))
+        of_first *= yields[: len(first)]
+        of_second *= yields[len(first) :]
     scale = 1 / (of_first + of_second + TINY)
     return of_first * scale, of_second * scale

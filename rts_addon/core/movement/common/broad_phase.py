@@ -18,7 +18,7 @@ Overlaps = tuple[Ints, Ints, Floats]  # the two rows of each pair, and the dista
 BRUTE_FORCE_LIMIT = 48  # up to this many discs, trying every pair is quicker
 SIZE_RATIO = 2.5  # between the largest and the smallest disc that share strips
 STRIP_LENGTH = 2.0**20  # in heights of a strip. A wider crowd would only yield some needless candidates
-BATCH = 1024  # discs whose candidates are tried at once, so that the arrays stay in the cache
+BATCH = 2048  # discs whose candidates are tried at once, so that the arrays stay in the cache
 
 
 def overlapping_pairs(

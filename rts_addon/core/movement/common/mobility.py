@@ -43,6 +43,7 @@ class Mobility(NarrowState):
         # The rows of long bodies, vehicles, flyers, units on water, and those with their own acceleration.
         self.capsules = self.vehicles = self.flyers = self.afloat = self.heavy = np.zeros(0, np.intp)
         self.all_on_land = self.all_plain = True  # a plain unit is a disc on legs, with no limits of its own
+        self.has_turn_rates = False
 
     def narrow(self, rows: Ints) -> dict[str, Column]:
         lists = "capsules", "vehicles", "flyers", "afloat", "heavy"
@@ -83,6 +84,7 @@ class Mobility(NarrowState):
         self.flyers, self.afloat = np.flatnonzero(flies), np.flatnonzero(swims)
         self.heavy = np.flatnonzero(self.acceleration > 0)
         self.all_on_land = not self.medium.any()
+        self.has_turn_rates = not np.isnan(self.turn_rate).all()
         self.all_plain = self.all_on_land and not (len(self.capsules) or len(self.heavy))
 
     def room_to_react(self, rows: Ints, speed: Floats) -> Floats:

@@ -4,6 +4,8 @@ One array then holds both coordinates, which halves the numpy calls and the gath
 rotates a vector, and `vector * axis.conj()` splits it into its parts along and to the left of a unit axis.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ...base.arrays import Floats, Ints
@@ -19,12 +21,13 @@ def to_point(place: Place) -> complex:
     return complex(place[0], place[1])
 
 
-def length(vectors: Points) -> Floats:
-    if FAST_COMPLEX_ABS:
-        return np.abs(vectors)
+def _length_by_root(vectors: Points) -> Floats:
     squared = vectors.real**2
     squared += vectors.imag**2
     return np.sqrt(squared)
+
+
+length: Callable[[Points], Floats] = np.abs if FAST_COMPLEX_ABS else _length_by_root
 
 
 def normalize_or_zero(vectors: Points) -> Points:
@@ -38,7 +41,10 @@ def clamp_length(vectors: Points, max_length: Floats | float) -> Points:
 
 def sum_by_row(rows: Ints, vectors: Points, count: int) -> Points:
     """Return [count]: the sum of the vectors that belong to each row."""
-    total = np.empty(count, complex)
-    total.real = np.bincount(rows, vectors.real, count)
-    total.imag = np.bincount(rows, vectors.imag, count)
+    total = np.zeros(count, complex)
+    if FAST_UFUNC_AT:
+        np.add.at(total, rows, vectors)
+    else:
+        total.real = np.bincount(rows, vectors.real, count)
+        total.imag = np.bincount(rows, vectors.imag, count)
     return total

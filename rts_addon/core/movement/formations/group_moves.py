@@ -103,7 +103,7 @@ class GroupMoves(UnitState):
         self._start_singles()
         self._plan_within_budget(settings, budget)
         self._start_singles()
-        if tick % MAX_INTERVAL_TICKS == 0:
+        if tick % MAX_INTERVAL_TICKS == 0 and self.groups:
             plan_passing(self._agents, list(self.groups.values()))
         for group_id, group in list(self.groups.items()):
             if group.count_down() and self._prune(group_id):
@@ -148,7 +148,7 @@ class GroupMoves(UnitState):
             agents.travelling[arrived] &= self._has_waypoints[arrived]
             agents.stranded[arrived] |= agents.path_status[arrived] == PathStatus.OFF_MESH
             agents.scale_pace(arrived, 1.0)
-        if self._has_waypoints.any():
+        if np.count_nonzero(self._has_waypoints):
             self._pass_waypoints(np.flatnonzero(self._has_waypoints))
 
     def _pass_waypoints(self, rows: Ints) -> None:

@@ -65,12 +65,10 @@ class AnticipateSteering(SteeringModel, NarrowState):
             pairs = self._neighbours.in_steering_range()
             update_queueing(agents, pairs)
             self._right_of_way.update(self._interval)
-        desired = agents.desired_velocity()
+        desired, speed = agents.desired_motion()
         if plans:
-            self._plan(desired, pairs, settings)
+            self._plan(desired, speed, pairs, settings)
         self._avoidance += (self._planned_avoidance - self._avoidance) * AVOIDANCE_SMOOTHING
-        self._avoidance *= length(self._avoidance) > NEGLIGIBLE * agents.pace
-        speed = length(desired)
         steered = clamp_length(
             desired * self._rotation + self._avoidance, np.where(agents.walking, speed, agents.pace)
         )
@@ -78,14 +76,14 @@ class AnticipateSteering(SteeringModel, NarrowState):
             steered[rows] = agents.making_room[rows] * agents.pace[rows] * agents.bodies.speed_factor[rows]
         if plans:
             self._speed_share = following_speed_share(agents, steered, pairs)
-        vehicles, heavy = agents.mobility.vehicles, agents.mobility.heavy
-        intended = steered[vehicles]  # their drive keeps their distance and limits their acceleration
-        steered = steered * self._speed_share + self.agents.push * agents.pace
-        steered = clamp_length(steered, np.maximum(speed, agents.pace))
+        wanted = steered * self._speed_share + self.agents.push * agents.pace
+        wanted = clamp_length(wanted, np.maximum(speed, agents.pace))
         max_change = np.maximum(agents.pace, agents.bodies.speed) * (DT / ACCELERATION_TIME)
-        max_change[heavy] = agents.mobility.acceleration[heavy] * DT
-        velocity = agents.velocity + clamp_length(steered - agents.velocity, max_change)
-        velocity[vehicles] = intended
+        if len(rows := agents.mobility.heavy):
+            max_change[rows] = agents.mobility.acceleration[rows] * DT
+        velocity = agents.velocity + clamp_length(wanted - agents.velocity, max_change)
+        if len(rows := agents.mobility.vehicles):  # their drive keeps their distance and limits acceleration
+            velocity[rows] = steered[rows]
         return to_pairs(velocity)
 
     def _reset_stopped(self) -> None:
@@ -99,29 +97,31 @@ class AnticipateSteering(SteeringModel, NarrowState):
         self._avoidance[stopped] = self._planned_avoidance[stopped] = 0
         self._rotation[stopped] = 1
 
-    def _plan(self, desired: Points, pairs: NeighbourPairs, settings: MovementSettings) -> None:
+    def _plan(
+        self, desired: Points, speed: Floats, pairs: NeighbourPairs, settings: MovementSettings
+    ) -> None:
         """Plan the bypass angle, keep-right bias and avoidance velocity, and when to plan next."""
         agents = self._agents
-        radius = agents.bodies.radius
-        radii_per_tick = (agents.pace / radius).max(initial=0, where=agents.walking) * DT
+        radii_per_tick = float((agents.pace / agents.bodies.radius * agents.walking).max(initial=0)) * DT
         interval = PLAN_DISTANCE / max(radii_per_tick, PLAN_DISTANCE / MAX_INTERVAL_TICKS)
-        self._ticks_to_plan = self._interval = int(np.clip(interval + 0.01, 1, MAX_INTERVAL_TICKS))
+        self._ticks_to_plan = self._interval = min(max(int(interval + 0.01), 1), MAX_INTERVAL_TICKS)
         self._blockers.choose(desired, settings.look_ahead)
-        bias = keep_right_bias(agents, desired, pairs, self._right_bias) * (agents.bypass_angle == 0)
-        bias *= ~self._right_of_way.has_ticket
+        is_free = (agents.bypass_angle == 0) & ~self._right_of_way.has_ticket
+        bias = keep_right_bias(agents, desired, speed, pairs, self._right_bias) * is_free
         self._right_bias += (bias - self._right_bias) * (1 - (1 - BIAS_SMOOTHING) ** self._ticks_to_plan)
         self._right_bias *= self._right_bias > NEGLIGIBLE
-        lane = lane_turn(agents, self._neighbours, desired) * (agents.bypass_angle == 0)
-        self._lane += (lane * ~self._right_of_way.has_ticket - self._lane) * AVOIDANCE_SMOOTHING
+        self._lane += (
+            lane_turn(agents, self._neighbours, desired) * is_free - self._lane
+        ) * AVOIDANCE_SMOOTHING
         # float32 sines are far faster.
         turn = (agents.bypass_angle + self._lane - MAX_BIAS_ANGLE * self._right_bias).astype(np.float32)
         self._rotation.real, self._rotation.imag = np.cos(turn), np.sin(turn)
         avoidance = avoidance_velocities(
             agents, self._neighbours, desired * self._rotation, settings.look_ahead
         )
-        to_goal = length(agents.goal - agents.position) / (GOAL_FOCUS * radius)
-        fade = np.where(agents.walking, np.minimum(to_goal, 1), 1)
+        fade = np.where(agents.walking, np.minimum(agents.goal_distance / GOAL_FOCUS, 1), 1)
         size = length(avoidance)
         planned = np.minimum(size, MAX_AVOIDANCE * agents.pace) * fade
         planned *= planned * AVOIDANCE_SMOOTHING > NEGLIGIBLE * agents.pace
+        self._avoidance *= length(self._avoidance) > NEGLIGIBLE * agents.pace
         self._planned_avoidance = avoidance * (planned / (size + TINY))

@@ -55,9 +55,10 @@ class ArrivalMonitor(NarrowState):
             # A queued unit that is still far from its goal keeps waiting.
             taken &= ~agents.bodies.patient | (to_goal < NEAR_GOAL)
             stops = active & ~done & (gives_up | taken)
-            agents.stranded |= stops & ~taken & agents.travelling & (to_goal > NEAR_GOAL)
-            agents.stop(stops.nonzero()[0])
-            done |= stops
+            if np.count_nonzero(stops):
+                agents.stranded |= stops & ~taken & agents.travelling & (to_goal > NEAR_GOAL)
+                agents.stop(stops.nonzero()[0])
+                done |= stops
         agents.walking &= ~done
         return done.nonzero()[0]
 
@@ -65,22 +66,23 @@ class ArrivalMonitor(NarrowState):
         """Return the idle units that should now walk back to their spots."""
         agents = self._agents
         idle = agents.movable & ~agents.walking
-        self._still_time = np.minimum(self._still_time, RETURN_DELAY) + DT
-        self._still_time *= idle & (agents.velocity == 0)
-        if not idle.any():
-            agents.displaced[:] = self._displaced_time[:] = 0
+        if not np.count_nonzero(idle):
+            agents.displaced[:] = self._displaced_time[:] = self._still_time[:] = 0
             return np.zeros(0, int)
+        self._still_time = (np.minimum(self._still_time, RETURN_DELAY) + DT) * (idle & (agents.velocity == 0))
         away = length(agents.goal - agents.position) / agents.bodies.radius
         agents.displaced = idle & (away > np.where(agents.stall_time > BRIEF_WAIT, CLOSE_ENOUGH, DISPLACED))
         agents.displaced[agents.mobility.vehicles] = False  # they stay where they come to rest
         self._displaced_time = (self._displaced_time + DT) * agents.displaced
+        if not np.count_nonzero(agents.displaced):
+            return np.zeros(0, int)
         due = (self._still_time > RETURN_DELAY) | (self._displaced_time > MAX_DISPLACED_TIME)
         return np.flatnonzero(agents.displaced & ~agents.giving_way & (due | (away > RETURN_DISTANCE)))
 
     def give_up_crowded_spots(self, pairs: NeighbourPairs, settings: MovementSettings) -> Ints:
         """Let idle units whose spots are too close stay where separation takes them, and return those."""
         agents = self._agents
-        if agents.walking.all():
+        if np.count_nonzero(agents.walking) == agents.count or not len(pairs.first):
             return pairs.first[:0]
         idle = (~(agents.walking[pairs.first] | agents.walking[pairs.second])).nonzero()[0]
         if not len(idle):
@@ -97,14 +99,15 @@ class ArrivalMonitor(NarrowState):
         """Find the units next to another that occupies their goal, or was sent there too and stopped."""
         agents = self._agents
         taken = np.zeros(agents.count, bool)
-        pairs = pairs.where(settled[pairs.first] | settled[pairs.second])
-        if len(pairs.first) == 0:
+        if not np.count_nonzero(settled):
             return taken
-        pairs = pairs.symmetric()
-        pairs = pairs.where(
-            active[pairs.first] & settled[pairs.second] & (pairs.distance < ADJACENT * pairs.contact_distance)
-        )
-        own, other, min_distance = pairs.first, pairs.second, GOAL_OVERLAP * pairs.contact_distance
+        near = (pairs.distance < ADJACENT * pairs.contact_distance).nonzero()[0]
+        first, second = pairs.first[near], pairs.second[near]
+        own, other = np.concatenate([first, second]), np.concatenate([second, first])
+        if not len(kept := (active[own] & settled[other]).nonzero()[0]):
+            return taken
+        own, other = own[kept], other[kept]
+        min_distance = GOAL_OVERLAP * (agents.bodies.radius[own] + agents.bodies.radius[other])
         target = agents.target[own]
         spot = np.where(agents.movable[other], agents.goal[other], agents.position[other])
         other_position = np.where(active[other], agents.position[other], spot)

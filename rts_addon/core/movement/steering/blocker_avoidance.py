@@ -50,6 +50,8 @@ class BlockerAvoidance(NarrowState):
         if agents.all_yield:
             return
         rows, others = self._blockers()
+        if not len(rows):
+            return
         rows, others, centre = self._as_discs(rows, others)
         self._mark_blocked_targets(rows, others, centre)
         bearing, half_angle = self._blocked_sectors(rows, others, centre, desired, look_ahead)
@@ -87,7 +89,8 @@ class BlockerAvoidance(NarrowState):
         """Return pairs of a walking unit and a neighbour that will not yield to it."""
         active = self._agents.walking & self._agents.movable
         first, second = self._neighbours.first, self._neighbours.second
-        mixed = np.flatnonzero(active[first] != active[second])
+        if not len(mixed := (active[first] != active[second]).nonzero()[0]):
+            return mixed, mixed
         first, second = first[mixed], second[mixed]
         rows, others = np.where(active[first], first, second), np.where(active[first], second, first)
         firm = has_priority(self._agents, others, rows) & self._agents.bodies.solid[others]

@@ -13,7 +13,7 @@ from ..common.avoidance_priority import avoidance_shares
 from ..common.vectors import length, normalize_or_zero, sum_by_row
 from .neighbour_list import NeighbourList
 
-BATCH = 8192  # pairs handled at once, so that the arrays stay in the cache
+BATCH = 24576  # pairs handled at once, so that the arrays stay in the cache
 MARGIN = 1.15  # the planned passing distance, as a factor on the contact distance
 KEEP_RIGHT = 0.5  # share of the contact distance by which oncoming units favour passing on the right
 GAIN = 4.0  # multiplies the smallest sufficient sidestep, so that it is made early
@@ -25,20 +25,19 @@ def avoidance_velocities(
 ) -> Points:
     """Return, for each unit, the sideways velocity that turns its predicted collisions into near misses."""
     course = (agents.velocity + desired) * (agents.walking / 2)
-    remaining = length(agents.goal - agents.position) * agents.walking
+    remaining = agents.goal_distance * agents.bodies.radius * agents.walking
     min_closing = MIN_CLOSING_SPEED * agents.pace
     threats = []
     for start in range(0, len(neighbours.first), BATCH):
         first, second = neighbours.first[start : start + BATCH], neighbours.second[start : start + BATCH]
         closing = course[first]
         closing -= course[second]
-        if not len(moving := (length(closing) > min_closing[first]).nonzero()[0]):
-            continue
-        threats.append(
-            _pair_avoidance(
-                agents, first[moving], second[moving], closing[moving], course, remaining, look_ahead
+        speed = length(closing)
+        if len(moving := (speed > min_closing[first]).nonzero()[0]):
+            pairs = first[moving], second[moving]
+            threats.append(
+                _pair_avoidance(agents, *pairs, closing[moving], speed[moving], course, remaining, look_ahead)
             )
-        )
     if not threats:
         return np.zeros(agents.count, complex)
     one, other, step = (np.concatenate(parts) for parts in zip(*threats, strict=True))
@@ -61,6 +60,7 @@ def _pair_avoidance(
     first: Ints,
     second: Ints,
     closing: Points,
+    speed: Floats,
     course: Points,
     remaining: Floats,
     look_ahead: float,
@@ -72,7 +72,7 @@ def _pair_avoidance(
         contact_distance += np.abs(dot(agents.spine[first], across)) + np.abs(
             dot(agents.spine[second], across)
         )
-    scale = length(closing) * contact_distance
+    scale = speed * contact_distance
     relative = (agents.position[second] - agents.position[first]) * closing.conj()
     threats = ((relative.real > 0) & (np.abs(relative.imag) < MARGIN * scale)).nonzero()[0]
     first, second = first[threats], second[threats]
@@ -84,7 +84,7 @@ def _pair_avoidance(
         ends = np.abs(dot(agents.spine[first], along)) + np.abs(dot(agents.spine[second], along))
         ahead = np.maximum(ahead - ends, np.minimum(ahead, 1))
         relative = ahead + 1j * aside
-    oncoming = dot(course[first], course[second]) < 0
+    oncoming = (course[first] * course[second].conj()).real < 0
     correction = np.copysign(MARGIN, aside + KEEP_RIGHT * oncoming) - aside
     urgency = np.maximum(1 - (length(relative) - 1) * (2 / look_ahead), 0)
     # Or they stop before they meet.

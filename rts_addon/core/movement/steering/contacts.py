@@ -11,7 +11,7 @@ from ...base.clock import DT
 from ...base.geometry2d import Points
 from ..common.agent_state import AgentState
 from ..common.avoidance_priority import avoidance_shares
-from ..common.vectors import TINY, clamp_length, length
+from ..common.vectors import TINY, length
 from .neighbour_list import MAX_SPEED_FACTOR, NeighbourList
 from .pairs import NeighbourPairs, PairForces
 from .wall_collision import WallCollider
@@ -31,7 +31,8 @@ class ContactSolver:
 
     def __init__(self, agents: AgentState, walls: WallCollider, neighbours: NeighbourList) -> None:
         self._agents, self._walls, self._neighbours = agents, walls, neighbours
-        self._pairs: NeighbourPairs | None = None  # of the last tick
+        # The pairs that pushed in the last tick, and their indices in the neighbour list.
+        self._pushed: tuple[Ints, ...] = ()
         self._impulse: Floats = np.zeros(0)
         self._list_build = 0  # the build of the neighbour list that those pairs index
         self._row: Ints = np.zeros(0, np.intp)  # the true row of each unit in them
@@ -40,19 +41,23 @@ class ContactSolver:
     def resolve(self, velocity: Points, pairs: NeighbourPairs) -> Points:
         """Return the nearest velocities with which no pair closes by more than its gap."""
         agents = self._agents
-        reach = np.maximum(length(velocity), agents.pace / 2) * DT
-        pairs = pairs.where(
-            pairs.distance - pairs.contact_distance < reach[pairs.first] + reach[pairs.second]
-        )
+        if len(pairs.first):
+            reach = np.maximum(length(velocity), agents.pace / 2) * DT
+            pairs = pairs.where(
+                pairs.distance - pairs.contact_distance < reach[pairs.first] + reach[pairs.second]
+            )
         if len(pairs.first):
             velocity, impulse = self._iterate(velocity, pairs, self._previous_impulses(pairs) * WARM_START)
-            self._pairs, self._impulse = pairs, impulse
+            pushing = (impulse > 0).nonzero()[0]
+            self._pushed = pairs.first[pushing], pairs.second[pushing], pairs.list_index[pushing]
+            self._impulse = impulse[pushing]
             self._list_build, self._row = self._neighbours.builds, agents.row
-            self.pressed = pairs.first[impulse > 0]
+            self.pressed = self._pushed[0]
         else:
-            self._pairs, self.pressed = None, pairs.first
-        velocity *= agents.walking | (length(velocity) > NEGLIGIBLE * agents.pace)
-        return clamp_length(velocity, agents.pace * MAX_SPEED_FACTOR)
+            self._impulse, self.pressed = self._impulse[:0], pairs.first
+        speed = length(velocity)
+        limit = agents.pace * MAX_SPEED_FACTOR * (agents.walking | (speed > NEGLIGIBLE * agents.pace))
+        return velocity * np.minimum(limit / (speed + TINY), 1)
 
     def _iterate(self, velocity: Points, pairs: NeighbourPairs, impulse: Floats) -> tuple[Points, Floats]:
         """Run the solver from these starting impulses. Return the velocities and the final impulses."""
@@ -65,20 +70,22 @@ class ContactSolver:
         contact_count = np.bincount(np.concatenate([first, second]), minlength=agents.count)
         load = contact_count[first] * of_first + contact_count[second] * of_second
         gain = np.minimum(RELAXATION / (load + TINY), pace > 0)
-        along, tolerated = pairs.normal.conj(), TOLERANCE * pace
-        if (
-            not impulse.any()
-            and not ((((velocity[first] - velocity[second]) * along).real - allowed) * gain > 0).any()
-        ):
+        along, tolerated, allowed = pairs.normal.conj() * gain, TOLERANCE * pace, allowed * gain
+
+        def correction() -> Floats:
+            closing = velocity[first]
+            closing -= velocity[second]
+            closing *= along
+            return np.maximum(closing.real - allowed, -impulse)
+
+        if not (np.count_nonzero(impulse) or np.count_nonzero(correction())):
             return velocity, impulse
         forces = PairForces(pairs, of_first, of_second)
-        velocity = self._walls.resist(forces.add(impulse, velocity.copy()))
+        velocity = self._walls.resist(forces.add(impulse, velocity))
         for iteration in range(1, MAX_ITERATIONS + 1):
-            excess = ((velocity[first] - velocity[second]) * along).real - allowed
-            change = np.maximum(excess * gain, -impulse)
-            impulse += change
+            impulse += (change := correction())
             self._walls.resist(forces.add(change, velocity))
-            if iteration >= MIN_ITERATIONS and not np.count_nonzero(change > tolerated):
+            if MIN_ITERATIONS <= iteration < MAX_ITERATIONS and not np.count_nonzero(change > tolerated):
                 break
         return velocity, impulse
 
@@ -93,7 +100,7 @@ class ContactSolver:
             of_second = np.where(one | other, ~other & (walks[second] | (of_second > 0)), of_second)
         if not agents.has_priorities:
             return of_first, of_second
-        fade = np.clip((1 - pairs.distance / pairs.contact_distance) / CRUSHED, 0, 1)
+        fade = np.minimum(np.maximum((1 - pairs.distance / pairs.contact_distance) / CRUSHED, 0), 1)
         pushed = agents.movable & ~agents.mobility.is_vehicle
         fade *= pushed[first] & pushed[second] & agents.bodies.friends(first, second)
         shift = (of_second - of_first) * fade / 2
@@ -101,17 +108,21 @@ class ContactSolver:
 
     def _previous_impulses(self, pairs: NeighbourPairs) -> Floats:
         """Return the impulse that each pair had in the last tick, or 0 for a new contact."""
-        if (last := self._pairs) is None:
+        if not len(self._impulse):
             return np.zeros(len(pairs.first))
+        first, second, list_index = self._pushed
         if self._list_build == self._neighbours.builds:
-            by_index = np.zeros(max(last.list_index[-1], pairs.list_index[-1]) + 1)
-            by_index[last.list_index] = self._impulse
+            by_index = np.zeros(max(list_index[-1], pairs.list_index[-1]) + 1)
+            by_index[list_index] = self._impulse
             return by_index[pairs.list_index]
-        known, keys = self._keys(last, self._row), self._keys(pairs, self._agents.row)
-        order = np.argsort(known)
+        known, keys = (
+            self._keys(first, second, self._row),
+            self._keys(pairs.first, pairs.second, self._agents.row),
+        )
+        order = known.argsort()
         found = order[np.minimum(known[order].searchsorted(keys), len(known) - 1)]
         return self._impulse[found] * (known[found] == keys)
 
-    def _keys(self, pairs: NeighbourPairs, row: Ints) -> Ints:
-        first, second = row[pairs.first], row[pairs.second]
+    def _keys(self, first: Ints, second: Ints, row: Ints) -> Ints:
+        first, second = row[first], row[second]
         return np.minimum(first, second) * self._agents.table.count + np.maximum(first, second)

@@ -42,17 +42,20 @@ class FacingController(NarrowState):
         agents, mobility = self._agents, self._agents.mobility
         heading = agents.bodies.heading
         error = wrapped(self._desired_heading(velocity) - heading)
-        turn_rate = np.where(np.isnan(mobility.turn_rate), settings.turn_rate, mobility.turn_rate)
-        error *= (turn_rate > 0) & ~mobility.is_vehicle
-        size, sign = np.abs(error), np.sign(error)
-        size *= size > ALIGNED
-        turn = np.minimum(np.minimum(size * TURN_SMOOTHING + MIN_TURN_RATE * DT, size), turn_rate * DT)
-        turn *= sign * self._hysteresis >= 0
+        max_turn: Floats | float = settings.turn_rate * DT
+        if mobility.has_turn_rates:
+            max_turn = np.where(np.isnan(mobility.turn_rate), max_turn, mobility.turn_rate * DT)
+            error *= (max_turn > 0) & ~mobility.is_vehicle
+        size = np.abs(error)
+        turn = np.minimum(np.minimum(size * TURN_SMOOTHING + MIN_TURN_RATE * DT, size), max_turn)
+        turn *= error * self._hysteresis >= 0
         fading = self._hysteresis - np.sign(self._hysteresis)
-        self._hysteresis = np.where(turn > HYSTERESIS_TURN_RATE * DT, sign * HYSTERESIS_TICKS, fading)
-        heading[:] = wrapped(heading + sign * turn)
-        settled = (size == 0) & ~agents.walking & (self._course == 0) & ~agents.displaced
-        agents.facing[settled & ~mobility.is_vehicle] = np.nan
+        is_quick = turn > HYSTERESIS_TURN_RATE * DT
+        self._hysteresis = np.where(is_quick, np.copysign(HYSTERESIS_TICKS, error), fading)
+        heading[:] = wrapped(heading + np.copysign(turn, error))
+        if len(rows := (~(agents.walking | np.isnan(agents.facing))).nonzero()[0]):
+            busy = (size[rows] > ALIGNED) | (self._course[rows] != 0) | agents.displaced[rows]
+            agents.facing[rows[~(busy | mobility.is_vehicle[rows])]] = np.nan
         if len(rows := mobility.heavy):
             speed = length(agents.velocity[rows])
             speeds_up = np.isclose(speed - self._last_speed[rows], mobility.acceleration[rows] * DT, 0.2)
@@ -67,18 +70,17 @@ class FacingController(NarrowState):
         self._course *= speed > STILL * agents.pace
         if not agents.mobility.all_plain:
             self._course[agents.mobility.vehicles] = speed[agents.mobility.vehicles] = 0
-        far = length(agents.goal - agents.position) > NEARLY_THERE * agents.bodies.radius
         walks = agents.walking & agents.movable
-        steps_out = agents.movable & (speed > IDLE_TURN_SPEED * agents.pace)
-        follows = np.where(
-            walks,
-            (far & ~agents.queueing | agents.giving_way) & (speed > WALKING_TURN_SPEED * agents.pace),
-            steps_out,
-        )
-        # A unit that only makes room will face the same way afterwards.
-        np.copyto(agents.facing, heading, where=follows & ~agents.travelling & np.isnan(agents.facing))
-        holds_facing = ~walks & ~np.isnan(agents.facing) & (~agents.displaced | ~agents.movable)
-        return np.where(follows, np.angle(self._course), np.where(holds_facing, agents.facing, heading))
+        follows = (agents.goal_distance > NEARLY_THERE) & ~agents.queueing | agents.giving_way
+        follows &= speed > WALKING_TURN_SPEED * agents.pace
+        if np.count_nonzero(walks & agents.travelling) < agents.count:
+            follows = np.where(walks, follows, agents.movable & (speed > IDLE_TURN_SPEED * agents.pace))
+            is_free = np.isnan(agents.facing)
+            holds_facing = ~(walks | is_free | agents.displaced & agents.movable)
+            # A unit that only makes room will face the same way afterwards.
+            np.copyto(agents.facing, heading, where=follows & is_free & ~agents.travelling)
+            heading = np.where(holds_facing, agents.facing, heading)
+        return np.where(follows, np.arctan2(self._course.imag.copy(), self._course.real.copy()), heading)
 
     def limit_by_heading(self, velocity: Points) -> Points:
         """Slow each unit to its strafing speed while it does not face the way that it moves."""
@@ -87,6 +89,5 @@ class FacingController(NarrowState):
         speed = length(velocity) + TINY
         aligned = (velocity.real * np.cos(heading) + velocity.imag * np.sin(heading)) / speed
         low, high = FORWARD_CONE
-        share = np.clip((aligned - low) / (high - low), 0, 1)
         strafe_speed = STRAFE_SPEED * np.minimum(agents.pace, agents.bodies.speed)
-        return velocity * np.minimum(1, np.maximum(strafe_speed / speed, share))
+        return velocity * np.minimum(np.maximum(strafe_speed / speed, (aligned - low) / (high - low)), 1)

@@ -49,7 +49,7 @@ class SteeringAgents(NarrowState):
     @property
     def desired(self) -> Floats:
         """[N, 2]: the velocity along its path, slowing for the goal. It is zero for a unit that stands."""
-        return to_pairs(self.state.desired_velocity())
+        return to_pairs(self.state.desired_motion()[0])
 
     @property
     def separation(self) -> Floats:

@@ -131,10 +131,10 @@ class NeighbourList(UnitState):
         agents, (offset, distance) = self._agents, self._measured
         list_index = (distance < limit).nonzero()[0]
         first, second = self._near_first[list_index], self._near_second[list_index]
-        if not agents.all_collide:
+        if not agents.all_collide and len(first):
             kept = agents.bodies.collide(first, second).nonzero()[0]
             list_index, first, second = list_index[kept], first[kept], second[kept]
-        if not agents.is_level:
+        if not agents.is_level and len(first):
             kept = agents.bodies.on_one_floor(first, second).nonzero()[0]
             list_index, first, second = list_index[kept], first[kept], second[kept]
         distance = distance[list_index]
@@ -173,7 +173,7 @@ class NeighbourList(UnitState):
 
 
 def _normals(row: Ints, first: Ints, second: Ints, offset: Points, distance: Floats) -> Points:
-    if distance.min(initial=1):
+    if np.count_nonzero(distance > 0) == len(distance):
         return offset * (1 / distance)
     # Coincident units part along golden-angle directions, which spreads any number of them evenly.
     spread = np.exp(1j * GOLDEN_ANGLE * row[second]) - np.exp(1j * GOLDEN_ANGLE * row[first])

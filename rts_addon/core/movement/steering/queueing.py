@@ -18,7 +18,7 @@ def update_queueing(agents: AgentState, pairs: NeighbourPairs) -> None:
     """Set each unit's `queueing` and `clear_ahead`."""
     patient = agents.bodies.patient
     queue_head = agents.queue_head & patient
-    if not (queue_head.any() or agents.queueing.any()):
+    if not np.count_nonzero(queue_head | agents.queueing):
         return
     can_queue = patient & agents.walking & ~queue_head
     stopped = queue_head | (agents.queueing & can_queue)

@@ -10,8 +10,8 @@ from ...base.geometry2d import Points
 from ..common.agent_state import AgentState
 from ..common.avoidance_priority import has_priority
 from ..common.settings import MovementSettings
-from ..common.vectors import length
-from .pairs import NeighbourPairs, PairForces
+from ..common.vectors import length, sum_by_row
+from .pairs import NeighbourPairs
 
 FADE_DISTANCE = 3.0  # radii from its goal within which a unit accepts closer neighbours
 MIN_IDLE_PUSH = 0.02  # a standing unit ignores a weaker push, so that a crowd comes to rest
@@ -20,20 +20,17 @@ JOSTLE_LIMIT = 15.0  # radii of jostling after which an idle unit's push fades, 
 
 def separation(agents: AgentState, pairs: NeighbourPairs, settings: MovementSettings) -> Points:
     """Return the push on each unit, as a factor on its pace."""
-    if len(pairs.first) == 0:
+    depth = 1 - pairs.distance / (pairs.contact_distance * settings.separation_distance)
+    if not len(close := (depth > 0).nonzero()[0]):
         return np.zeros(agents.count, complex)
-    push = 1 - pairs.distance / (pairs.contact_distance * settings.separation_distance)
-    push *= push > 0
-    first_yields = ~has_priority(agents, pairs.first, pairs.second)
-    second_yields = ~has_priority(agents, pairs.second, pairs.first)
-    total = PairForces(pairs, first_yields, second_yields).add(push, np.zeros(agents.count, complex))
-    to_goal = length(agents.goal - agents.position) / (FADE_DISTANCE * agents.bodies.radius)
-    jostled = ~agents.walking & ~agents.at_work & (length(total) > MIN_IDLE_PUSH)
-    jostled &= agents.jostle_distance < 2 * JOSTLE_LIMIT
-    agents.jostle_distance += jostled * agents.pace * DT / agents.bodies.radius
-    weight = np.where(
-        agents.walking,
-        np.minimum(to_goal**2, ~agents.queueing),
-        jostled * np.clip(2 - agents.jostle_distance / JOSTLE_LIMIT, 0, 1),
-    )
+    first, second, push = pairs.first[close], pairs.second[close], pairs.normal[close] * depth[close]
+    rows, pushes = np.concatenate([first, second]), np.concatenate([-push, push])
+    if not agents.all_yield:
+        pushes *= ~has_priority(agents, rows, np.concatenate([second, first]))
+    total = sum_by_row(rows, pushes, agents.count)
+    weight = np.minimum(agents.goal_distance**2 * (1 / FADE_DISTANCE**2), agents.walking & ~agents.queueing)
+    if len(idle := (~(agents.walking | agents.at_work)).nonzero()[0]):
+        idle = idle[(length(total[idle]) > MIN_IDLE_PUSH) & (agents.jostle_distance[idle] < 2 * JOSTLE_LIMIT)]
+        agents.jostle_distance[idle] += agents.pace[idle] * DT / agents.bodies.radius[idle]
+        weight[idle] = np.minimum(np.maximum(2 - agents.jostle_distance[idle] / JOSTLE_LIMIT, 0), 1)
     return total * (settings.separation_strength * weight)

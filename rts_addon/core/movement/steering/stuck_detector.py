@@ -48,7 +48,7 @@ class StuckDetector(NarrowState):
         active = agents.walking & agents.movable
         self._time_jams(active & ~agents.queueing & ~agents.manoeuvring)
         self._time_stalls(active)
-        timeout = np.clip(TIMEOUT_DISTANCE * agents.bodies.radius / (agents.pace + TINY), *TIMEOUT_LIMITS)
+        timeout = (TIMEOUT_DISTANCE * agents.bodies.radius / (agents.pace + TINY)).clip(*TIMEOUT_LIMITS)
         timeout[agents.bodies.patient & ~agents.at_work] *= PATIENCE
         return agents.stall_time > timeout
 
@@ -66,7 +66,7 @@ class StuckDetector(NarrowState):
         np.copyto(agents.best_remaining, remaining, where=gained)
         rate = np.ones(agents.count)
         rate[pairs.first[active[pairs.second]]] = rate[pairs.second[active[pairs.first]]] = TRAFFIC_STALL_RATE
-        if len(bypassing := agents.bypass_angle.nonzero()[0]):
+        if len(bypassing := (agents.bypass_angle != 0).nonzero()[0]):
             near = agents.distance_to_goal()[bypassing] < NEAR_GOAL
             rate[bypassing] = np.where(near, BLOCKED_STALL_RATE, 1)
         rate[agents.manoeuvring] = TRAFFIC_STALL_RATE

@@ -26,9 +26,11 @@ def following_speed_share(agents: AgentState, velocity: Points, pairs: Neighbour
     speed = length(velocity) + TINY
     heading = velocity * ((agents.walking | agents.giving_way) / speed)
     own, other, bearing, pair = pairs.ahead(heading, 0)
+    if not len(own):
+        return np.ones(agents.count)
     spacing = (pairs.distance / pairs.contact_distance)[pair]
     in_line = (bearing.real > AHEAD) & (np.abs(bearing.imag) * spacing < IN_LINE)
-    leaving = np.maximum(dot(agents.velocity[other], heading[own]) / speed[own], 0)
+    leaving = np.maximum((agents.velocity[other] * (heading.conj() * (1 / speed))[own]).real, 0)
     limit = np.minimum(
         np.where(in_line, leaving + (spacing - 1) / HEADWAY + CREEP_SPEED, 1), 1 + (spacing - 1) / MAX_OVERLAP
     )
@@ -38,17 +40,20 @@ def following_speed_share(agents: AgentState, velocity: Points, pairs: Neighbour
     return np.maximum(share, 0)
 
 
-def keep_right_bias(agents: AgentState, desired: Points, pairs: NeighbourPairs, bias: Floats) -> Floats:
+def keep_right_bias(
+    agents: AgentState, desired: Points, speed: Floats, pairs: NeighbourPairs, bias: Floats
+) -> Floats:
     """Return how strongly each unit veers right, from 0 to 1.
 
     The bias starts where crowds meet head on and spreads backwards, so that they wheel past each other.
     """
-    speed = length(desired) + TINY
-    heading = desired * (1 / speed)
-    lost = np.clip((1 - dot(agents.velocity, heading) / speed) / HELD_UP, 0, 1)
+    scale = 1 / (speed + TINY)
+    heading = desired * scale
+    lost = np.minimum(np.maximum((1 - (agents.velocity * heading.conj()).real * scale) / HELD_UP, 0), 1)
     own, other, _, _ = pairs.ahead(heading * (lost > 0), AHEAD)
-    to_goal = agents.goal - agents.position
-    goal_distance = length(to_goal) / (GOAL_FADE * agents.bodies.radius)
+    if not len(own):
+        return np.zeros(agents.count)
+    to_goal, goal_distance = agents.goal - agents.position, agents.goal_distance / GOAL_FADE
     # Units that converge on one gap from both sides are bound the same way, and need only take turns.
     meet = ((heading[own] * heading[other].conj()).real < OPPOSED).nonzero()[0]
     opposed = (dot(to_goal[own[meet]], to_goal[other[meet]]) < 0) & (goal_distance[other[meet]] > 1)

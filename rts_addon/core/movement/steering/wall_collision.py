@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points, dot, to_pairs, to_points
 from ...base.unit_table import per_unit
@@ -52,19 +52,28 @@ class WallCollider(NarrowState):
         radius = agents.bodies.radius
         reach = TOUCH_DISTANCE * radius + 2 * DT * agents.pace
         moved = length(agents.position - self._queried_at)
-        stale = ~(self._distance - moved >= reach) & (moved != 0) & agents.movable
-        if stale.any():
-            # Include the units that would soon be stale, since one large query costs less than many.
-            rows = (stale | (moved > QUERY_RANGE / 3 * radius) & agents.walking & agents.movable).nonzero()[0]
-            self._measure(rows, agents.position[rows])
-        near = ((self._distance < reach) & agents.movable).nonzero()[0]
-        is_embedded = self._distance[near] < EMBEDDED_DISTANCE * radius[near]
-        self._near, self.embedded = near[~is_embedded], near[is_embedded]
-        self._near_normal, self._wedged = self._normal[self._near], (self._wedged_ticks > 0).nonzero()[0]
-        self._max_closing_speed = np.maximum(self._distance[self._near] - radius[self._near], 0) / DT
-        touching = self._near[self._distance[self._near] < TOUCH_DISTANCE * radius[self._near]]
+        if np.count_nonzero(stale := ~(self._distance - moved >= reach) & agents.movable):
+            self._query_again(stale & (moved != 0), moved)
+            near = ((self._distance < reach) & agents.movable).nonzero()[0]
+        else:
+            near = self.embedded[:0]
+        self._wedged = (self._wedged_ticks > 0).nonzero()[0]
+        self._near = self.embedded = near
         agents.wall_normal[:] = 0
-        agents.wall_normal[touching] = self._normal[touching]
+        if len(near):
+            is_embedded = self._distance[near] < EMBEDDED_DISTANCE * radius[near]
+            self.embedded, self._near = near[is_embedded], near[~is_embedded]
+            near, gap = self._near, self._distance[self._near] - radius[self._near]
+            self._near_normal, self._max_closing_speed = self._normal[near], np.maximum(gap, 0) / DT
+            agents.wall_normal[near] = self._near_normal * (gap < (TOUCH_DISTANCE - 1) * radius[near])
+
+    def _query_again(self, stale: Bools, moved: Floats) -> None:
+        """Include the walkers that would soon be stale, since one large query costs less than many."""
+        if np.count_nonzero(stale):
+            agents = self._agents
+            soon = (moved > QUERY_RANGE / 3 * agents.bodies.radius) & agents.walking & agents.movable
+            rows = (stale | soon).nonzero()[0]
+            self._measure(rows, agents.position[rows])
 
     def least_distance(self, rows: Ints) -> Floats:
         """Return a lower bound on each unit's distance to the walls, with no query. NaN means unknown."""
@@ -92,10 +101,9 @@ class WallCollider(NarrowState):
     def confine(self, velocity: Points) -> Points:
         """Correct the steps against every wall, since in a corner the nearest is not the only one."""
         velocity = self.slide(velocity)
-        rows = self._near[velocity[self._near] != 0]
         if len(self._wedged):
             self._wedged_ticks[self._wedged] -= 1
-        if len(rows):
+        if len(rows := self._near) and len(rows := rows[velocity[rows] != 0]):
             self._prevent_tunnelling(rows, velocity)
             wanted = velocity[rows]
             self._correct(rows, velocity)
