@@ -62,10 +62,11 @@ class SleepScheduler(UnitState):
             self.check_all()
         neighbours, restless = self._neighbours, self.restless()
         count = int(np.count_nonzero(restless))
-        spreads = self._working_set is not None and bool((restless & ~self._inner).any())
-        rows = np.flatnonzero(self._awake | restless) if spreads else self.rows
+        moving = restless.nonzero()[0] if self._working_set else self.rows
+        spreads = self._working_set is not None and not self._inner[moving].all()
         # Units fall asleep only at a survey, so that the next one can leave them out.
-        if 2 * count < self._restless_at_survey or neighbours.is_stale(rows):
+        if 2 * count < self._restless_at_survey or neighbours.is_stale(moving):
+            rows = np.flatnonzero(self._awake | restless) if spreads else self.rows
             neighbours.survey(rows, settings)
             self._restless_at_survey = count
             self._choose(restless, count, surveyed=rows)

@@ -19,6 +19,20 @@ BRAKING = 0.7  # share of its acceleration with which a unit plans to stop
 OVERSHOOT = 1.5  # radii past a corner within which it could stop; only a very fast unit brakes for that
 JAMMED_AFTER = 0.6  # seconds without headway after which a unit counts as stuck
 
+# The columns that need not be copied both ways for each tick of steering (see `WorkingSet`).
+_STEERING_ONLY = {
+    "velocity",
+    "spine",
+    "manoeuvring",
+    "goal_distance",
+    "displaced",
+    "wall_normal",
+    "bypass_angle",
+}
+_READ_BY_STEERING = {"row", "movable", "target", "throttle", "travelling", "queue_head", "at_work"}
+_ORDERS_ONLY = {"target_z", "final_facing", "path_status", "group_path_status"}
+_ORDERS_ONLY |= {"_pace_factor", "_rules", "_speed_factor", "_has_speed"}
+
 
 class PathStatus(IntEnum):
     """Whether a path reaches its target, and if not, why."""
@@ -36,6 +50,7 @@ class AgentState(NarrowState):
     velocity = per_unit(0j)
     movable = per_unit(False)  # can walk and be pushed in this tick
     _rules = per_unit(-1, np.int8)  # its priority, masks and patience in the last tick; -1 if it is new
+    _has_speed = per_unit(False)
     _speed_factor = per_unit(1.0)  # in the last tick
     spine = per_unit(0j)  # from a capsule's centre to the centre of its nose; zero for a disc
     manoeuvring = per_unit(False)  # slow only because it is turning or gathering speed, and so not jammed
@@ -97,13 +112,16 @@ class AgentState(NarrowState):
         return len(self.row)
 
     def inputs(self) -> Iterable[str]:
-        return self.declared
+        return self.declared.keys() - _STEERING_ONLY - _ORDERS_ONLY
+
+    def outputs(self) -> Iterable[str]:
+        return self.declared.keys() - _READ_BY_STEERING - _ORDERS_ONLY
 
     def on_grow(self) -> None:
         self.row[:] = np.arange(self.count)
 
     def on_enter(self, rows: Ints) -> None:
-        self.row[rows] = rows
+        self.row[rows], self._has_speed[rows] = rows, self.bodies.speed[rows] > 0
         for points in (self.position, self.target, self.goal, self.steer_target):
             points[rows] = to_points(self.bodies.position)[rows]
         self.pace[rows] = self._ordered_pace[rows] = self.bodies.speed[rows]
@@ -111,7 +129,7 @@ class AgentState(NarrowState):
     def read_rules(self) -> Ints:
         """Take in what the game has written to the bodies. Return the rows for which that has changed."""
         bodies = self.bodies
-        movable = bodies.solid & ~bodies.rooted & (bodies.speed > 0)
+        movable = bodies.solid & ~bodies.rooted & self._has_speed
         rules = bodies.priority * 32 + bodies.collides_with * 8 + bodies.yields_to * 2 + bodies.patient
         differs = (
             (movable != self.movable) | (rules != self._rules) | (bodies.speed_factor != self._speed_factor)
@@ -169,6 +187,7 @@ class AgentState(NarrowState):
 
     def refresh_pace(self) -> None:
         """Recompute the paces that follow the natural speed."""
+        self._has_speed[:] = self.bodies.speed > 0
         rows = np.flatnonzero(~np.isnan(self._pace_factor))
         self._order_pace(rows, self.bodies.speed[rows] * self._pace_factor[rows])
 

@@ -17,7 +17,7 @@ class NarrowState(UnitState):
 
     def narrow(self, rows: Ints) -> dict[str, Column]:
         """Return, by name, what its arrays would be if there were only these rows, which are sorted."""
-        return {name: getattr(self, name)[rows] for name in self.declared}
+        return {name: getattr(self, name).take(rows, axis=0) for name in self.declared}
 
     def inputs(self) -> Iterable[str]:
         """Return the arrays that steering reads, and that others write between two of its ticks."""
@@ -36,7 +36,8 @@ class WorkingSet:
 
     def __init__(self, table: UnitTable, rows: Ints) -> None:
         self._rows = rows
-        self._spare = [(each, each.narrow(rows)) for each in table.attached if isinstance(each, NarrowState)]
+        owners = [each for each in table.attached if isinstance(each, NarrowState)]
+        self._spare = [(owner, owner.narrow(rows)) for owner in owners]
 
     def swap(self) -> None:
         """Put the copies in the place of the whole arrays, or the other way round."""

@@ -6,6 +6,8 @@ blocked, or its goal lies inside its turning circle, it changes gear and goes on
 No vehicle is ever pushed. It refuses a step that would take it into something.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
@@ -61,6 +63,9 @@ class VehicleDrive(NarrowState):
     def __init__(self, agents: AgentState, planner: ArcPlanner) -> None:
         agents.table.attach(self)
         self._agents, self._planner = agents, planner
+
+    def outputs(self) -> Iterable[str]:
+        return self.declared if len(self._agents.mobility.vehicles) else ()
 
     def drive(self, wanted: Points, tick: int) -> Points:
         """Turn the vehicles, and return their velocities in the order of `Mobility.vehicles`."""

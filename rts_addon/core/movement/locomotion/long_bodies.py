@@ -4,6 +4,8 @@ Paths are searched for a body's width alone, so a long one may be led where it c
 is tucked in: its spine shrinks until it gets on, as a disc would, and then grows again.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ...base.arrays import Bools, Ints
@@ -40,6 +42,9 @@ class LongBodies(NarrowState):
     def __init__(self, agents: AgentState, navigator: Navigator) -> None:
         agents.table.attach(self)
         self._agents, self._navigator = agents, navigator
+
+    def outputs(self) -> Iterable[str]:
+        return self.declared if len(self._agents.mobility.capsules) else ()
 
     def reset(self) -> None:
         """Forget the shapes, since some may have changed."""

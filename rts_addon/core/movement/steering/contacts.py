@@ -98,11 +98,13 @@ class ContactSolver:
             walks = agents.walking & agents.movable
             of_first = np.where(one | other, ~one & (walks[first] | (of_first > 0)), of_first)
             of_second = np.where(one | other, ~other & (walks[second] | (of_second > 0)), of_second)
-        if not agents.has_priorities:
+        if not (agents.has_priorities or np.count_nonzero(agents.giving_way)):
             return of_first, of_second
         fade = np.minimum(np.maximum((1 - pairs.distance / pairs.contact_distance) / CRUSHED, 0), 1)
         pushed = agents.movable & ~agents.mobility.is_vehicle
         fade *= pushed[first] & pushed[second] & agents.bodies.friends(first, second)
+        if not agents.has_priorities:
+            fade *= agents.giving_way[first] | agents.giving_way[second]
         shift = (of_second - of_first) * fade / 2
         return of_first + shift, of_second - shift
 
