@@ -3,6 +3,7 @@
 Nothing here names a kind of order. It all follows from the declarations in `core/scenario/orders.py`.
 """
 
+from collections.abc import Iterable
 from types import SimpleNamespace
 from typing import Any
 
@@ -33,7 +34,7 @@ from ..storage.rule_names import MODEL_TABLES
 from ..storage.scene_rules import SceneRules
 from ..takes import order_points, take_edits, takes
 from ..takes.id_references import IdReference, comes_into_play, name_of
-from ..takes.order_storage import chosen_type, entity_references, kind_of, read_field
+from ..takes.order_storage import chosen_type, entity_references, kind_of, read_field, set_units
 from ..takes.take_edits import EDIT
 from .scene_scan import SceneScan
 
@@ -67,6 +68,12 @@ def add_order(scene: Scene, identifier: str, time: float) -> OrderProperties:
     order = take.orders.add()
     order.kind, order.time = identifier, time
     return order
+
+
+@takes.edits.writing()
+def assign_units(order: OrderProperties, units: Iterable[IdReference]) -> None:
+    """Replace an order's units. The caller notes that as one edit, however many they are."""
+    set_units(order, units)
 
 
 def unit_count(order: OrderProperties) -> int:

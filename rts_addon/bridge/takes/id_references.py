@@ -47,7 +47,11 @@ class IdReference(NamedTuple):
         if self.typed:
             reference.typed = self.typed
         reference.name = self.obj.name_full if self.obj else self.typed
-        reference.members, reference.placed = self.members, self.placed
+        # A property that was never set takes no room, and Blender copies all the others with every order.
+        if reference.members != self.members:
+            reference.members = self.members
+        if reference.placed != self.placed:
+            reference.placed = self.placed
         scene = reference.id_data
         if self.typed and isinstance(scene, Scene):
             named_after = next((each for each in unit_types_in(scene) if each.name_full == self.typed), None)

@@ -13,7 +13,7 @@ from ...bridge.storage.rule_names import MODEL_TABLES, building_types_in, find, 
 from ...bridge.storage.scene_rules import SceneRules
 from ...bridge.takes import order_points
 from ...bridge.takes.id_references import IdReference, references_to
-from ...bridge.takes.order_storage import COMMAND_ITEMS, KIND_BY_IDENTIFIER, set_units
+from ...bridge.takes.order_storage import COMMAND_ITEMS, KIND_BY_IDENTIFIER
 from ...core.base.known_names import suggest
 from ...core.base.problem import Problem
 from ...core.base.schema import Place
@@ -121,7 +121,7 @@ class RTS_OT_add_move(ReportingOperator):
         stored_orders.set_point(order, _with_height(self, self.target))
         order.speed = self.speed
         order.formation = context.window_manager.rts.formation
-        set_units(order, selected_references(context))
+        stored_orders.assign_units(order, selected_references(context))
 
 
 class RTS_OT_add_order(ReportingOperator):
@@ -161,7 +161,7 @@ class RTS_OT_add_order(ReportingOperator):
         for stored, source in sources.items():
             getattr(order, stored).obj = source
         if kind.has_units:
-            set_units(order, selected_references(context))
+            stored_orders.assign_units(order, selected_references(context))
         point = self.point if _is_given(self, "point") else cursor_point(context)
         stored_orders.fit_aim(order, _with_height(self, point))
 

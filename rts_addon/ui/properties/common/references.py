@@ -12,21 +12,22 @@ from ....bridge.blender.hierarchy import TARGET_ROLES, UNIT_ROLES, is_model, rol
 from ....bridge.protocols import ReferenceProperties
 from ....bridge.storage.rule_names import building_types_in, find, unit_types_in
 from ....bridge.takes import takes
-from ...common.redraw import redraw_viewports
+from ...play import session
 from . import searches
 from .entries import named
 from .live_property import note_edit, setting
 
 
 def note_order_edit(owner: Any, context: Context) -> None:
-    """Note an edit of a property that may be part of a take's order, or else of a trigger or a tag."""
+    """Note an edit of a property that may be part of a take's order, or else of a trigger or a tag.
+
+    Only a running play needs to know which. Blender finds the path by a search of all the scene's orders.
+    """
     if takes.edits.is_writing:
         return
-    if owner.path_from_id().startswith("rts.takes"):
+    if session.current and owner.path_from_id().startswith("rts.takes"):
         takes.edits.note()
-        redraw_viewports()
-    else:
-        note_edit(owner, context)
+    note_edit(owner, context)
 
 
 def _remember_object(reference: ReferenceProperties, context: Context) -> None:
