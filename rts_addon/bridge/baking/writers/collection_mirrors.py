@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
-from bpy.types import Collection, Object, Scene
+from bpy.types import ID, Collection, Object, Scene
 
 from ...blender.hierarchy import BAKED, THROWAWAY
 from ...blender.rna_walk import layout_of
@@ -19,6 +19,7 @@ from ...stage.stage import remove
 from ...storage.kept_work import KEPT
 
 LINKED = "rts_linked"  # on a mirror: what the bake has linked into it. Anything else there is the user's
+PAGE = 100  # links in each group of that record, since Blender searches a whole group for every new key
 
 
 @dataclass
@@ -59,8 +60,15 @@ def new_collection(name: str) -> Collection:
 
 def users_additions(mirror: Collection) -> list[Any]:
     """Returns the objects and collections in a mirror that no bake has linked there."""
-    linked = set(mirror[LINKED].values()) if LINKED in mirror else set()
+    linked = _linked(mirror)
     return [each for each in (*mirror.objects, *mirror.children) if each not in linked]
+
+
+def _linked(mirror: Collection) -> set[Any]:
+    """Returns what bakes have linked into a mirror. The record of an earlier release has no pages."""
+    entries = mirror[LINKED].values() if LINKED in mirror else ()
+    pages = ([entry] if entry is None or isinstance(entry, ID) else entry.values() for entry in entries)
+    return {member for page in pages for member in page}
 
 
 class CollectionMirrors:
@@ -124,7 +132,7 @@ class CollectionMirrors:
 
 def drop_links(mirror: Collection, staying: Container[Any] = ()) -> None:
     """Unlink what the last bake has linked into a mirror, and begin a new record."""
-    linked = set(mirror[LINKED].values()) if LINKED in mirror else set()
+    linked = _linked(mirror)
     for obj in [each for each in mirror.objects if each in linked and each not in staying]:
         mirror.objects.unlink(obj)
     for child in [each for each in mirror.children if each in linked and each not in staying]:
@@ -142,8 +150,10 @@ def _set_link_states(mirror: Collection, members: dict[Any, Any]) -> None:
 def add_links(mirror: Collection, members: Iterable[Any]) -> None:
     """Link objects and collections into a mirror, on the bake's behalf."""
     present, record = {*mirror.objects, *mirror.children}, mirror[LINKED]
-    for number, member in enumerate(members, len(record)):
-        record[str(number)] = member
+    members = list(members)
+    for first in range(0, len(members), PAGE):
+        record[str(len(record))] = {str(n): each for n, each in enumerate(members[first : first + PAGE])}
+    for member in members:
         if member not in present:
             (mirror.objects if isinstance(member, Object) else mirror.children).link(member)
 

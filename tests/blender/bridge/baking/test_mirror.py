@@ -249,3 +249,14 @@ def test_keys_that_the_scene_and_its_compositor_get_after_a_bake_play_in_the_nex
     bpy.context.window.scene = scene
     bpy.ops.rts.remove_bake()
     assert bpy.data.scenes.keys() == ["Scene"]
+
+
+def test_baking_again_drops_each_of_many_objects_that_have_left_the_scene(hero):
+    trees = [add(f"Tree {number}", None) for number in range(250)]
+    bpy.ops.rts.bake(seconds=1)
+    own = bpy.data.objects.new("Own", None)
+    take().scenery.objects.link(own)
+    for tree in trees[::2]:
+        bpy.context.scene.collection.objects.unlink(tree)
+    bpy.ops.rts.bake(seconds=1)
+    assert set(take().baked_scene.objects) & {own, *trees} == {own, *trees[1::2]}
