@@ -42,7 +42,8 @@ def references(names: Iterable[str], object_of: Mapping[str, Any], members: Memb
 
     def owner_of(name: str) -> tuple[str, bool]:
         owner = split_id(name)[0]
-        is_member = owner in members and object_of.get(owner) == object_of[name]
+        whole, own = object_of.get(owner), object_of[name]
+        is_member = owner in members and (whole is own or whole == own)  # Blender's comparison is slow
         return (owner, True) if is_member else (name, False)
 
     found = []

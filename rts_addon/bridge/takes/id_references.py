@@ -15,6 +15,7 @@ A spawn that gives no name calls its units after their unit type. The reference 
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -73,8 +74,16 @@ def given_ids(scene: Scene) -> set[str]:
 
 def references_to(names: Iterable[str], object_of: Mapping[str, Any], members: Members) -> list[IdReference]:
     """Convert ids to references, in their order. `object_of` has only the ids that have an object."""
+    is_a_model = cache(is_model)  # since an army's members share one object
+
+    def source_of(name: str) -> tuple[bool, str]:
+        if name in object_of and not is_a_model(object_of[name]):
+            return True, ""
+        owner, number = split_id(name)
+        return False, owner if number.isdecimal() else ""
+
     found = []
-    for (has_object, source), group in groupby(names, lambda name: _source_of(name, object_of)):
+    for (has_object, source), group in groupby(names, source_of):
         if has_object:
             found += [IdReference(*each) for each in references(group, object_of, members)]
         elif source:
@@ -94,11 +103,6 @@ def reference_to(name: str, object_of: Mapping[str, Any], members: Members) -> I
     if name in object_of and name in members.get(owner, ()):
         return IdReference(object_of[name], number)
     return references_to([name], object_of, members)[0]
-
-
-def _source_of(name: str, object_of: Mapping[str, Any]) -> tuple[bool, str]:
-    owner, number = split_id(name)
-    return (True, "") if _has_object(name, object_of) else (False, owner if number.isdecimal() else "")
 
 
 def _has_object(name: str, object_of: Mapping[str, Any]) -> bool:
