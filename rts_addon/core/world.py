@@ -338,11 +338,12 @@ class World(ScriptQueries, UnitArrays, BuildingQueries):
         """Interpolate the state of `lag` ticks ago, from 0 to 1, so that any frame rate looks smooth."""
         units = self.units
         lag = min(lag, self.tick)
-        turned = wrapped(units.heading - self.game.last_heading)
-        position = np.column_stack(
-            [units.position - units.velocity * (lag * DT), units.z - (units.z - self.game.last_z) * lag]
-        )
-        heading = units.heading - turned * lag
+        position, heading = np.empty((len(units), 3)), units.heading.copy()
+        flat, z = units.position, units.z
+        if lag:
+            flat, z = flat - units.velocity * (lag * DT), z - (z - self.game.last_z) * lag
+            heading -= wrapped(heading - self.game.last_heading) * lag
+        position[:, 0], position[:, 1], position[:, 2] = *flat.T, z  # numpy copies short rows slowly
         tilt = self.game.posture.settle(position, heading, self.tick, lag)
         return RenderState(
             position=position,

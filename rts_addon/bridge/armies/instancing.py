@@ -25,7 +25,8 @@ SIZE = "size"
 HIDDEN = -1
 GROUP_ID_STRIDE = 500_000  # between the ids of a unit's mesh groups. Blender randomizes equal ones
 
-_TYPES = {POSE: "INT", PROPS: "INT", TEAM_COLOUR: "FLOAT_COLOR"}  # the others are floats
+_TYPES = {"position": "FLOAT_VECTOR", POSE: "INT", PROPS: "INT", TEAM_COLOUR: "FLOAT_COLOR"}  # or else floats
+_FIELDS = {"FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}  # or else "value"
 
 
 class InstancePoints:
@@ -35,21 +36,27 @@ class InstancePoints:
         self._mesh = mark(bpy.data.meshes.new(name))
         self.obj = with_nodes(name, self._mesh, group, mark)
         collection.objects.link(self.obj)
+        self._written: dict[str, np.ndarray] = {}  # by attribute
 
     def write(self, position: Floats, attributes: Mapping[str, Any]) -> None:
-        """Set the points. While their number stays the same, an attribute left out keeps its values."""
+        """Set the points. While their number stays the same, an attribute left out keeps its values.
+
+        Only what has changed is written. If nothing has, Blender does not evaluate the instances again.
+        """
         mesh = self._mesh
         if len(mesh.vertices) != len(position):
             mesh.clear_geometry()
             mesh.vertices.add(len(position))
-        if len(position):
-            mesh.attributes["position"].data.foreach_set("vector", position.astype(np.float32).ravel())
-            for name, values in attributes.items():
-                kind = _TYPES.get(name, "FLOAT")
+            mesh.update_tag()
+            self._written.clear()
+        for name, values in {"position": position, **attributes}.items() if len(position) else ():
+            kind = _TYPES.get(name, "FLOAT")
+            flat = np.array(values, np.int32 if kind == "INT" else np.float32, order="C").ravel()
+            if name not in self._written or not np.array_equal(flat, self._written[name]):
                 layer = mesh.attributes.get(name) or mesh.attributes.new(name, kind, "POINT")
-                flat = np.ascontiguousarray(values, np.int32 if kind == "INT" else np.float32).ravel()
-                layer.data.foreach_set("color" if kind == "FLOAT_COLOR" else "value", flat)
-        mesh.update_tag()
+                layer.data.foreach_set(_FIELDS.get(kind, "value"), flat)
+                self._written[name] = flat
+                mesh.update_tag()
 
 
 def pose_group(name: str, poses: CachedPoses, mark: Mark) -> NodeTree:

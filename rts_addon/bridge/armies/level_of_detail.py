@@ -24,6 +24,7 @@ HYSTERESIS = 0.9  # a unit that has a rig counts as so much nearer
 OFF_AXIS_PENALTY = (
     3.0  # and one at right angles to the line of sight as further, by so many times its distance
 )
+SAMPLE_STEP = 61  # a prime, so that a sample does not keep to a few files of an army
 
 UnitGroups = list[tuple[int, ...]]  # the indices of the scene units that look alike
 
@@ -90,18 +91,23 @@ def rig_priority(
 
     A selection that is larger than the budget gets half of it, or it would starve what is right in front.
     """
-    offset = position - viewer.position
-    distance = np.sqrt(np.einsum("ij,ij->i", offset, offset))
-    distance += OFF_AXIS_PENALTY * (distance - offset @ (viewer.direction / np.linalg.norm(viewer.direction)))
+    offset = np.subtract(position.T, np.reshape(viewer.position, (3, 1)), order="C")  # long rows are quicker
+    distance = np.sqrt(np.einsum("ij,ij->j", offset, offset))
+    distance += OFF_AXIS_PENALTY * (distance - (viewer.direction / np.linalg.norm(viewer.direction)) @ offset)
     distance[held] *= HYSTERESIS
-    chosen = np.flatnonzero(eligible & selected)
-    first = _nearest(chosen, distance, budget if len(chosen) <= budget else budget // 2)
+    chosen = eligible & selected
+    first = _nearest(chosen, distance, budget if np.count_nonzero(chosen) <= budget else budget // 2)
     others = eligible.copy()
     others[first] = False
-    return np.concatenate([first, _nearest(np.flatnonzero(others), distance, budget - len(first))])
+    return np.concatenate([first, _nearest(others, distance, budget - len(first))])
 
 
-def _nearest(rows: Ints, distance: Floats, count: int) -> Ints:
+def _nearest(among: Bools, distance: Floats, count: int) -> Ints:
+    """Return the nearest rows of a mask, in order. The nearest of a sample rule out most of the others."""
+    sample = distance[::SAMPLE_STEP][among[::SAMPLE_STEP]]
+    if len(sample) > count:
+        among = among & (distance <= np.partition(sample, count)[count])
+    rows = among.nonzero()[0]
     if len(rows) > count:
         rows = rows[np.argpartition(distance[rows], count)[:count]]
     return rows[np.argsort(distance[rows], kind="stable")]

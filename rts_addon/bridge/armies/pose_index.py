@@ -102,7 +102,7 @@ class PoseIndex:
             reacts = (layers.additive.weight[:, 0] > 0.5) & np.isin(sequence, self._idles)
             reaction, played = _heaviest(layers.additive, numbers)
             sequence, progress = np.where(reacts, reaction, sequence), np.where(reacts, played, progress)
-        pose = self._first[sequence] + _step(progress, self._steps[sequence, 0])
+        pose = self._first.take(sequence) + _step(progress, self._steps[:, 0].take(sequence))
         if len(rows := _covered(layers)):
             upper, its_progress = _heaviest(layers[rows].upper, numbers)
             grid = self._sequence_of[sequence[rows], upper]
@@ -111,7 +111,9 @@ class PoseIndex:
                 self._first[grid] + _step(progress[rows], down) * across + _step(its_progress, across)
             )
         bits = shows.astype(int) @ (1 << np.arange(shows.shape[1]))
-        return PosePicks(pose, bits[layers.props[:, 0]] | bits[layers.props[:, 1]])
+        if not bits.any():
+            return PosePicks(pose, np.zeros(len(pose), np.int32))
+        return PosePicks(pose, bits.take(layers.props[:, 0]) | bits.take(layers.props[:, 1]))
 
     def agree(self, layers: Layers) -> Bools:
         """For each unit, whether it is in no fade and its cached pose is within half a tick of its own."""
@@ -132,7 +134,7 @@ class PoseIndex:
     def _body(self, layers: Layers, numbers: Ints) -> tuple[Ints, Floats, Floats]:
         """Return the nearest clip or mix of gaits, its progress, and the weight of two gaits that mix."""
         (body, progress), of_mix = _heaviest(layers, numbers), np.zeros(len(layers.weight))
-        rows = np.flatnonzero(layers.weight[:, -1])
+        rows = np.flatnonzero(layers.weight[:, -1] > 0)
         if not (self._mixes and len(rows)):
             return body, progress, of_mix
         clip, weight = layers.clip[rows], layers.weight[rows]
@@ -203,10 +205,14 @@ def _heaviest(mix: ClipBlend, numbers: Ints) -> tuple[Ints, Floats]:
     rows = np.flatnonzero(mix.weight[:, 0] < 0.5)
     at = rows, mix.weight[rows].argmax(axis=1)
     clip[rows], variant[rows], progress[rows] = mix.clip[at], mix.variant[at], mix.progress[at]
-    return numbers[clip, np.minimum(variant, numbers.shape[1] - 1)], progress
+    if (variants := numbers.shape[1]) > 1:
+        clip = clip.astype(int) * variants + np.minimum(variant, variants - 1)
+    return numbers.take(clip), progress
 
 
 def _covered(layers: Layers) -> Ints:
+    if layers.upper.is_nothing:
+        return np.zeros(0, int)
     weight = layers.upper.weight
     return np.flatnonzero(weight @ np.ones(weight.shape[1]) > 0.5)
 

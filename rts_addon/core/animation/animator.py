@@ -16,7 +16,7 @@ from ..movement.common.vectors import length
 from ..scenario.animation.conditions import BIT, WOUNDED_BELOW
 from ..scenario.animation.states import GAIT_DIRECTIONS, OPTIONAL_STATES, STATE_INDEX, STATES, Transition
 from ..state.units import Units
-from .clip_player import ClipPlayer
+from .clip_player import EVERYONE, ClipPlayer
 from .footwork import FOOTWORK_BITS, FootworkSensor
 from .gaits import RUN, WALK, GaitTracker
 from .layers import FADE_DEPTH, NOTHING, ClipBlend, CrossFader, Layers
@@ -153,14 +153,15 @@ class Animator(UnitState):
 
     def layers(self, tick: float, rows: Ints | None = None) -> Layers:
         """Return the layers of these rows, or of all, at the current tick or any moment since the last."""
-        at, mix = slice(None) if rows is None else rows, self._player.mix
-        rows = np.arange(len(self._units))[at]
-        body = mix(self._body, rows, tick)
-        upper = mix(self._upper, rows, tick) if self._uses_upper else ClipBlend.nothing(len(rows))
-        additive = mix(self._additive, rows, tick) if self._uses_additive else None
+        at, mix = EVERYONE if rows is None else rows, self._player.mix
+        body = mix(self._body, at, tick)
+        upper = mix(self._upper, at, tick) if self._uses_upper else ClipBlend.nothing(len(body.weight))
+        additive = mix(self._additive, at, tick) if self._uses_additive else None
         # A standing unit keeps its load in its hands, and one in an urgent state keeps its Main state's tool.
-        props = np.stack([self._shown, np.where(self._loaded, _CARRY, self._machines.state[:, MAIN])], axis=1)
-        return Layers(*body.arrays, upper, props[at], tuple(self.names), additive)
+        props = np.array(
+            [self._shown[at], np.where(self._loaded[at], _CARRY, self._machines.state[at, MAIN])]
+        )
+        return Layers(*body.arrays, upper, props.T, tuple(self.names), additive)
 
     def reading(self, row: int, tick: float) -> AnimatorStatus:
         """Describe one unit's machines and blend at that moment."""

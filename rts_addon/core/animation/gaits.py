@@ -132,18 +132,17 @@ class GaitTracker(UnitState):
             seconds = self._timing.length[self._units.type[rows], self._gait[rows], self._variant[rows]]
             self._strides[rows], self._in_stride[rows] = self._earlier_strides[rows] + DT / seconds, True
 
-    def run_share_at(self, rows: Ints, tick: float) -> Floats:
+    def run_share_at(self, rows: Ints | slice, tick: float) -> Floats:
         """Return the run's share at the current tick, or at any moment since the one before it."""
-        now = self.run_share[rows]
-        return now + (self._last_run_share[rows] - now) * (np.ceil(tick) - tick)
+        return _at(tick, self.run_share, self._last_run_share, rows)
 
     def stride_span(self, rows: Ints) -> tuple[Floats, Floats]:
         """Return the count of strides before and after the current tick."""
         return self._earlier_strides[rows], self._strides[rows]
 
-    def strides(self, tick: float) -> Floats:
+    def strides(self, rows: Ints | slice, tick: float) -> Floats:
         """Return the count of strides at the current tick, or at any moment since the one before it."""
-        return self._strides + (self._earlier_strides - self._strides) * (np.ceil(tick) - tick)
+        return _at(tick, self._strides, self._earlier_strides, rows)
 
     def _measure(self, rows: Ints) -> None:
         """Work out these units' stride lengths, and the speeds at which they change gait."""
@@ -175,3 +174,9 @@ class GaitTracker(UnitState):
     def _cycle_of(self, rows: Ints, gait: Ints | int, variant: Ints) -> Floats:
         length = self._timing.length[self._units.type[rows], gait, variant]
         return self.natural_speed(rows, gait, variant) * length
+
+
+def _at(tick: float, now: Floats, before: Floats, rows: Ints | slice) -> Floats:
+    """Interpolate between the last two ticks. The result may be a view."""
+    lag, values = np.ceil(tick) - tick, now[rows]
+    return values + (before[rows] - values) * lag if lag else values

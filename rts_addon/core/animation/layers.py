@@ -32,12 +32,18 @@ class ClipBlend:
 
     @staticmethod
     def empty(count: int) -> "ClipBlend":
-        return ClipBlend(*(np.zeros((count, DEPTH), kind) for kind in (int, int, float, float)))
+        """Each layer is contiguous, since for most units only the newest is ever written or read."""
+        return ClipBlend(*(np.zeros((DEPTH, count), kind).T for kind in (np.int16, np.int16, float, float)))
 
     @staticmethod
     def nothing(count: int) -> "ClipBlend":
         """Return the same as `empty`, but read-only, which needs no memory."""
         return ClipBlend(*(np.broadcast_to(array, (count, DEPTH)) for array in ClipBlend.empty(1).arrays))
+
+    @property
+    def is_nothing(self) -> bool:
+        """Whether it is a blend that `nothing` has made, or a slice of one."""
+        return not self.weight.flags.writeable
 
     @property
     def arrays(self) -> tuple[Any, Any, Any, Any]:

@@ -95,7 +95,10 @@ class Posture(UnitState):
 
     def odometer(self, lag: float) -> Floats:
         """[N, 2]: how far each hull had driven, less its reversing, and turned left, `lag` ticks ago."""
-        return _between(self._odometer, lag) if len(self._hulls) else self._odometer[:, 0].copy()
+        values = np.zeros((len(self._odometer), 2))
+        if len(rows := self._hulls):
+            values[rows] = _between(self._odometer[rows], lag)
+        return values
 
     def settle(self, position: Floats, heading: Floats, tick: int, lag: float) -> Floats:
         """Return the roll and pitch [N, 2] of `lag` ticks ago, and correct the z of `position` to suit."""

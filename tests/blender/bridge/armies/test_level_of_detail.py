@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from bl_ext.user_default.rts_preview.bridge.armies.level_of_detail import Viewer, rig_priority
 from bl_ext.user_default.rts_preview.bridge.armies.team_colours import TEAM_COLOUR
 from bl_ext.user_default.rts_preview.bridge.picking.raycaster import Ray, Raycaster
 from bl_ext.user_default.rts_preview.bridge.playback.unit_camera import UnitCamera
@@ -303,3 +304,32 @@ def test_saving_and_undoing_in_mid_play_leave_nothing_of_an_army(tmp_path):
     assert len(shapes()) == 40
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     assert not session.current and not differences(authored)
+
+
+def test_the_nearest_of_a_large_army_are_those_that_a_full_sort_finds():
+    random = np.random.default_rng(0)
+    position, eligible = random.uniform(-99, 99, (5000, 3)) * (1, 1, 0), random.random(5000) < 0.7
+    viewer = Viewer(np.array([5, 5, 9.0]), np.array(DOWN))
+    found = rig_priority(position, viewer, eligible, np.zeros(5000, bool), np.zeros(0, int), 12)
+    by_distance = np.argsort(np.linalg.norm(position - viewer.position, axis=1))
+    assert found.tolist() == by_distance[eligible[by_distance]][:12].tolist()
+
+
+def test_blender_evaluates_the_instances_only_of_an_army_that_has_changed():
+    spawn(tag("UNIT", box("Post")), 30, mode="INSTANCES")
+    preview, updated = play(), set()
+    rigs(2)
+
+    def note(_scene, depsgraph):
+        updated.update(each.id.original for each in depsgraph.updates)
+
+    bpy.app.handlers.depsgraph_update_post.append(note)
+    try:
+        rigs(2)
+        assert preview.proxies.batches[0].points.obj not in updated
+        preview.give(Move(("Post#0",), (-9, -9)))
+        updated.clear()
+        rigs(4)
+        assert preview.proxies.batches[0].points.obj in updated
+    finally:
+        bpy.app.handlers.depsgraph_update_post.remove(note)
