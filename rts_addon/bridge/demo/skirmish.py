@@ -66,11 +66,11 @@ HINTS = (
     (0, "Select a worker, and place a Barracks from the bar"),
     (10, "Click a building to train units"),
     (10, "With it selected, a right click sets its rally point"),
-    (FIRST_WAVE, "Archery, under Research, unlocks archers"),
+    (FIRST_WAVE, "The Barracks researches Archery, to unlock archers"),
     (FIRST_WAVE + WAVE_INTERVAL, "Right click a damaged building to repair it"),
     (LAST_WAVE, "Overlays has a fog of war"),
     (LAST_WAVE + 15, "{attack_move} and a click attacks: take the gatehouse"),
-    (SECONDS, "{stop} stops. The waves are under Game Rules > Triggers"),
+    (LAST_WAVE + 28, "{stop} stops. Game Rules > Triggers shows what happens when"),
 )
 
 

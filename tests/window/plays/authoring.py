@@ -27,10 +27,9 @@ def every_kind_of_trigger(user, settings):
             entry(trigger.then, kind="ORDER", use_to=True).order.command = kind.identifier
     entry(hall.rts.trains, name="Archer")
     entry(settings.alliances.add().teams, name="blue")
-    for panel in ("production", "defence", "teams", "triggers"):
+    for panel in ("production", "teams", "triggers"):
         yield from user.open_panel(f"RTS_PT_{panel}")
     yield from user.shot("authoring-triggers")
-    yield from user.close_panel("RTS_PT_triggers")
     select(bpy.data.objects["Archer"])
 
 

@@ -22,6 +22,7 @@ from bl_ext.user_default.rts_preview.core.base.schema import encode
 from bl_ext.user_default.rts_preview.core.scenario.triggers import Area
 from bl_ext.user_default.rts_preview.ui.play import session
 
+from build import ROOT
 from tests.blender.support.making import (
     box,
     empty,
@@ -85,6 +86,13 @@ SIEGE = {
 }  # fmt: skip
 
 
+def endless_outpost():
+    """A preview stops at a win, and these plays have to go on."""
+    settings = outpost()
+    settings.triggers["Victory"].when[0].time = 60
+    return settings
+
+
 def faults():
     return [problem for problem in problems() if "no actions wired" not in problem]
 
@@ -136,7 +144,8 @@ def test_a_scene_gives_its_buildings_spawn_points_and_triggers(tmp_path):
 
 
 def test_orders_for_what_comes_into_play_replay_and_follow_renames(tmp_path):
-    settings, preview = outpost(), play()
+    settings = endless_outpost()
+    preview = play()
     for order in (
         Train("Guard", "Hall", 2),
         Build(("Worker",), "Hut", (7, -4)),
@@ -160,7 +169,7 @@ def test_orders_for_what_comes_into_play_replay_and_follow_renames(tmp_path):
 
 
 def test_edits_during_play_are_recorded_and_follow_renames(tmp_path):
-    settings, objects = outpost(), bpy.data.objects
+    settings, objects = endless_outpost(), bpy.data.objects
     first = exported(tmp_path)
     preview = play(15)
     fill(objects["Hall"].rts, damage=5).rally_target.obj = objects["Worker"]
@@ -308,6 +317,16 @@ def test_godot_gets_the_new_roles_as_groups_and_the_unit_types_that_are_only_mod
     assert "role_spawn_point" in nodes["Camp"] and "metadata/count = 2" in nodes["Camp"]
     assert "role_area" in nodes["Ford"] and "metadata/depth = 12" in nodes["Ford"]
     assert not {"Hut", "Guard"} & nodes.keys() and (tmp_path / "units/Guard.tscn").exists()
+
+
+def test_the_script_in_the_docs_sets_up_a_siege_that_red_wins(tmp_path):
+    ground()
+    objects = {"barracks": box("Barracks", size=(3, 3, 3)), "camp": empty("Camp", location=(-6, 0, 0))}
+    objects["guard"] = tag("UNIT", box("Guard", 20))
+    section = (ROOT / "docs/skirmish.md").read_text("utf-8").partition("### From a Blender script")[2]
+    exec(section.split("```")[1].removeprefix("py"), {"bpy": bpy, **objects})
+    objects["barracks"].rts.health = 15
+    assert faults() == [] and ending(exported(tmp_path), 6)[0].winner == "red"
 
 
 def test_set_up_scene_guesses_buildings_spawn_points_and_areas():
