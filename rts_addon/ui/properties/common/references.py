@@ -57,7 +57,7 @@ def _has_role(*roles: str) -> Callable[[Object], bool]:
     return lambda obj: role_of(obj) in roles and not (role_of(obj) == "UNIT" and is_model(obj))
 
 
-class _Reference:
+class _ReferenceFields:
     """`name` keeps the object's name, for when that is deleted. See `bridge/takes/id_references.py`."""
 
     members: setting(
@@ -82,13 +82,13 @@ class _Reference:
     )
 
 
-class RTSReference(_Reference, bpy.types.PropertyGroup):
+class RTSReference(_ReferenceFields, bpy.types.PropertyGroup):
     """A reference to units or to a target"""
 
     obj: _object("Target", "A Job Factory, a unit or a building", _has_role(*TARGET_ROLES, "SPAWN_POINT"))
 
 
-class RTSBuildingReference(_Reference, bpy.types.PropertyGroup):
+class RTSBuildingReference(_ReferenceFields, bpy.types.PropertyGroup):
     """A reference to a building"""
 
     obj: _object(
@@ -96,13 +96,13 @@ class RTSBuildingReference(_Reference, bpy.types.PropertyGroup):
     )
 
 
-class RTSSpawnPointReference(_Reference, bpy.types.PropertyGroup):
+class RTSSpawnPointReference(_ReferenceFields, bpy.types.PropertyGroup):
     """A reference to a spawn point"""
 
     obj: _object("Spawn Point", "Where they come into play", _has_role("SPAWN_POINT"))
 
 
-class RTSGroupReference(_Reference, bpy.types.PropertyGroup):
+class RTSGroupReference(_ReferenceFields, bpy.types.PropertyGroup):
     """A reference to a unit or a building, or to all units that come from one source"""
 
     obj: _object(
@@ -112,13 +112,13 @@ class RTSGroupReference(_Reference, bpy.types.PropertyGroup):
     )
 
 
-class RTSGateReference(_Reference, bpy.types.PropertyGroup):
+class RTSGateReference(_ReferenceFields, bpy.types.PropertyGroup):
     """A reference to an obstacle"""
 
     obj: _object("Gate", "The obstacle that is removed", _has_role("OBSTACLE"))
 
 
-class RTSRallyReference(_Reference, bpy.types.PropertyGroup):
+class RTSRallyReference(_ReferenceFields, bpy.types.PropertyGroup):
     """A reference to where new units go"""
 
     obj: _object(
