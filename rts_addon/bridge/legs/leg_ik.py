@@ -95,10 +95,8 @@ class LegSolver:
 
     def pose(self, poses: Floats) -> LegPose:
         spaces, matrices = self._skeleton.spaces_and_matrices(poses)
-        rows = matrices[:, :, :3].swapaxes(1, 2).reshape(len(poses) * 3, -1)
-        points = (rows @ self._places.reshape(rows.shape[1], -1)).reshape(
-            len(poses), 3, *self._carriers.shape
-        )
+        rows = matrices[:, :, :3].swapaxes(1, 2).reshape(len(poses), 3, -1)
+        points = (rows @ self._places.reshape(rows.shape[2], -1)).reshape(-1, 3, *self._carriers.shape)
         points = np.moveaxis(points, 1, 3)
         return LegPose(spaces, matrices, points[:, :, 0], points[:, :, 1], points[:, :, 2], points[:, :, 3:])
 

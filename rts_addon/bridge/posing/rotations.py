@@ -42,11 +42,11 @@ def cross(first: Floats, second: Floats) -> Floats:
 
 def turned(matrices: Floats, vectors: Floats) -> Floats:
     """Multiply matrices [..., 3, 3] with vectors [..., 3]."""
-    return (matrices @ vectors[..., None])[..., 0]
+    return np.einsum("...ij,...j->...i", matrices, vectors)
 
 
 def to_matrices(quaternions: Floats) -> Floats:
-    products = (quaternions[..., :, None] * quaternions[..., None, :]).reshape(-1, 16)
+    products = (quaternions[..., :, None] * quaternions[..., None, :]).reshape(*quaternions.shape[:-1], 16)
     return (products @ _TERMS).reshape(*quaternions.shape[:-1], 3, 3)
 
 

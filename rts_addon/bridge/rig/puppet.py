@@ -85,6 +85,9 @@ class Puppet:
                 bones[block.places] = values[block.columns]
                 obj.pose.bones.foreach_set(block.path, bones)
                 to_tag.add(obj)
+            elif block.path in ROOT_ATTRIBUTES:  # the commonest by far, and quicker without a path to resolve
+                if getattr(obj, block.path)[:] != (numbers := tuple(values[block.columns].tolist())):
+                    setattr(obj, block.path, numbers)
             elif write_numbers(obj, block.path, values[block.columns].tolist()) and block.path.endswith("]"):
                 to_tag.add(obj)
         for obj in to_tag:
