@@ -32,6 +32,7 @@ _ARMY, _MEMBER = 210_000, 40  # its nodes, and what stays the same about a membe
 _VERTEX, _POSED_VERTEX = 120, 13  # of its mesh, with a share of the faces; and in one pose
 _OBJECT, _BONE = 2_500, 1_100  # of a real rig
 _STRIPS_A_SECOND, _KEYS_A_BONE_SECOND = 4_000, 3_500  # these vary with the take
+_FOOT_IK_A_SECOND = 12_000  # of a biped that walks half of the time
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class _UnitCost:
     bones: int
     pose_bytes: int  # of its cached poses and its mesh
     has_props: bool
+    has_foot_ik: bool
 
 
 @dataclass(frozen=True)
@@ -154,19 +156,28 @@ def _at_most(seconds: float) -> str:
 
 def _rig_bytes(unit: _UnitCost, seconds: float, as_strips: bool) -> float:
     keys = _STRIPS_A_SECOND + (0 if as_strips else _KEYS_A_BONE_SECOND * (unit.bones + unit.objects - 1))
+    keys += _FOOT_IK_A_SECOND * unit.has_foot_ik
     return _OBJECT * (unit.objects + 1) + _BONE * unit.bones + keys * seconds
 
 
 def _measure(scene_unit: SceneUnit, scan: SceneScan) -> _UnitCost:
     bones = sum(len(part.obj.pose.bones) for part in scene_unit.parts if part.obj.pose)
+    kind = scene_unit.unit_type
+    has_foot_ik = bool(kind and kind.foot_ik and kind.locomotion == "LEGS")
+    has_foot_ik = has_foot_ik and any(gait in wired_clips(kind) for gait in BLENDED_GAITS)
     if not scene_unit.army:
-        return _UnitCost(0, len(scene_unit.parts), bones, 0, False)
+        return _UnitCost(0, len(scene_unit.parts), bones, 0, False, has_foot_ik)
     vertices = pose_cache.vertex_count(scene_unit, scan.depsgraph, to_render=True)
     poses = min(_pose_count(scene_unit.unit_type, scan.scene.render), pose_cache.MOST_POSES)
     posed = min(poses * vertices, pose_cache.room_for(sum(bool(each.army) for each in scan.scene_units)))
     pose_bytes = _POSED_VERTEX * posed + _VERTEX * vertices
     return _UnitCost(
-        scene_unit.army.count, len(scene_unit.parts), bones, pose_bytes, bool(props_of(scene_unit))
+        scene_unit.army.count,
+        len(scene_unit.parts),
+        bones,
+        pose_bytes,
+        bool(props_of(scene_unit)),
+        has_foot_ik,
     )
 
 

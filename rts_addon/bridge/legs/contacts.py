@@ -95,6 +95,12 @@ def _fill_gait(table: Floats, sole: Floats, direction: complex, least_arc: float
     backwards = ((np.roll(centre, 1, axis=0) - np.roll(centre, -1, axis=0)) * np.conj(direction)).real / 2
     is_down = np.column_stack([_stance(*each) for each in zip(z.T, backwards.T, strict=True)])
     speed, samples = np.median(backwards[is_down]), np.arange(SAMPLES)
+    # Where no foot goes back, as when a swing eases out, those that are on the ground bear the body.
+    floors = np.nanmedian(np.where(is_down, z, np.nan), axis=0)
+    is_near = np.any([np.roll(is_down, shift, axis=0) for shift in range(-2, 3)], axis=0)
+    is_alone = ~is_down.any(axis=1)
+    is_alone = (is_alone | np.roll(is_alone, 1) | np.roll(is_alone, -1))[:, None]
+    is_down |= is_alone & is_near & (z < floors + STANCE_BAND[0]) & (backwards > -speed)
     table[..., _GAIT], table[..., _FLOOR] = 1, np.median(z[is_down])
     for leg, down in enumerate(map(np.flatnonzero, is_down.T)):
         around = np.concatenate([down - SAMPLES, down, down + SAMPLES])

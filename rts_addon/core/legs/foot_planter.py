@@ -116,9 +116,10 @@ class FootPlanter:
         drift = _at_most(drift + (lead * is_leading - drift) * share, MOST_DRIFT * reach)
         yaw = yaw + (turn_lead * is_leading - yaw) * share
         spot, hop = in_clip + drift, hop_height * np.sin(math.pi * progress)
-        is_in_the_air = ~clip.is_down | (hop_height > 0)
-        hop = np.maximum(hop, is_in_the_air * np.minimum(np.abs(spot - was.spot), CLEARANCE * size))
         is_locked &= (share == 0) | (hop_height == 0)
+        hop = _clear_of_the_ground(
+            hop, clip.lift * size, np.abs(spot - was.spot), size, ~clip.is_down | (hop_height > 0), is_locked
+        )
         share = np.where(to_go == 0, share, swing)  # from here on, of the way to the next landing
         landing = np.where(share < 1, in_clip + to_go + lead * is_leading, spot)
         level, slope = self._follow_ground(bodies, clip, ground, spot, landing, yaw, share, hop)
@@ -251,6 +252,14 @@ class FootPlanter:
         sole = clip.points.copy(), clip.centre.copy(), clip.rise.copy(), clip.is_down.copy()
         body = bodies.position.copy(), bodies.heading.copy()
         return PlanterState(*body, *sole, ticks_down, is_stepping, hop_height)
+
+
+def _clear_of_the_ground(
+    hop: Floats, lift: Floats, travel: Floats, size: Floats, is_up: Bools, is_locked: Bools
+) -> Floats:
+    """Raise the hops of feet that would skim the ground. While another bears the body, they rise gently."""
+    gentle = np.where(is_locked.any(axis=1, keepdims=True), 2 * np.maximum(hop, lift), np.inf)
+    return np.maximum(hop, is_up * np.minimum(np.minimum(travel, CLEARANCE * size), gentle))
 
 
 def _at_most(vectors: Points, length: Floats) -> Points:

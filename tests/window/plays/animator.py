@@ -37,6 +37,10 @@ def play_an_audition_lights_the_graph_and_takes_in_an_edited_action(user):
     yield from user.until(lambda: driver.reading(0, driver.tick).weights == {"walk": 1}, "the walk")
     picture = yield from user.shot("1-walk")
     assert lit(picture, graph.MAIN) > 300 and lit(picture, graph.URGENT) < 100
+    bpy.context.window_manager.rts_animation.ground = "STAIRS_UP"
+    yield from user.shot("1-stairs")
+    assert user.preview.treadmill.has_stairs and user.preview.proxies.own_legs
+    bpy.context.window_manager.rts_animation.ground = "FLAT"
 
     for button in ("LEFTMOUSE", "RIGHTMOUSE"):  # they would select a puppet, or open a menu
         yield from user.click(user.pixel(user.preview.render_state.position[0] + (0, 0, 1)), button)
