@@ -63,7 +63,8 @@ class LegRig:
             (footing.spot - bodies.position[:, None]) * to_unit / size,
             base[..., 0] + 1j * base[..., 1] + footing.drift * to_unit / size,
         )
-        lift = contacts.lift + np.maximum(footing.hop / size - np.maximum(contacts.lift, 0), 0)
+        lift = contacts.lift * (1 - footing.stall[:, None])
+        lift += np.maximum(footing.hop / size - np.maximum(lift, 0), 0)
         z = (footing.level - bodies.z[:, None]) / size + lift
         turns = quaternion_product(_laid_on(footing.slope * to_unit), about(UP, footing.yaw))
         targets = np.dstack([spot.real, spot.imag, z]) + turned(to_matrices(turns), pose.end - base)

@@ -75,21 +75,22 @@ class JointTree:
         """Also return, first, the matrices [n, N, 4, 4] of the spaces that the joints' locations are in."""
         values = np.empty((len(poses), self._width + len(self._constants)))
         values[:, : self._width], values[:, self._width :] = poses[:, : self._width], self._constants
-        basis = np.zeros((len(poses), len(self.parents), 4, 4))
+        basis = np.zeros((len(self.parents), len(poses), 4, 4))  # by joint, so that each is contiguous
         for mode, numbers, columns in self._rotations:
-            basis[:, numbers, :3, :3] = to_matrices(from_channels(mode, values[:, columns]))
-        basis[..., :3, :3] *= (values[:, self._scales] * self._stretch)[..., None, :]
-        basis[..., :3, 3], basis[..., 3, 3] = values[:, self._locations], 1
+            basis[numbers, :, :3, :3] = to_matrices(from_channels(mode, values[:, columns].swapaxes(0, 1)))
+        basis[..., :3, :3] *= (values[:, self._scales] * self._stretch).swapaxes(0, 1)[..., None, :]
+        basis[..., :3, 3], basis[..., 3, 3] = values[:, self._locations].swapaxes(0, 1), 1
         spaces, matrices = np.empty_like(basis), np.empty_like(basis)
         for number, parent in enumerate(self.parents):
-            spaces[:, number] = (
-                self._fixed[number] if parent < 0 else matrices[:, parent] @ self._fixed[number]
+            fixed = self._fixed[number]
+            spaces[number] = (
+                fixed if parent < 0 else (matrices[parent].reshape(-1, 4) @ fixed).reshape(-1, 4, 4)
             )
-            matrices[:, number] = spaces[:, number] @ basis[:, number]
+            np.matmul(spaces[number], basis[number], out=matrices[number])
             if number in self._hinges:
                 armature, rest = self._hinges[number]
-                matrices[:, number, :3, :3] = matrices[:, armature, :3, :3] @ rest @ basis[:, number, :3, :3]
-        return spaces, matrices
+                matrices[number, :, :3, :3] = matrices[armature, :, :3, :3] @ rest @ basis[number, :, :3, :3]
+        return spaces.swapaxes(0, 1), matrices.swapaxes(0, 1)
 
     def inherits_rotation(self, number: int) -> bool:
         return number not in self._hinges

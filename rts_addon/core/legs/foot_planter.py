@@ -36,6 +36,8 @@ TELEPORT = 2.5  # in one tick
 STRAINED_YAW, MOST_YAW = 0.6, 1.2  # radians
 UNBEARABLE = 2.5  # times that strain, at which even the only foot that is down takes a step
 CLEARANCE = 0.025  # in heights of the unit: a foot on its way is lifted at least this much, so as not to skim
+STALLS_BELOW = 0.75  # of the speed at which a turn moves the feet
+STALL_RATE = 0.25  # in a tick
 CLIMBS_EARLY = 2.5  # a foot gains height this many times sooner than distance, to clear a stair's edge
 EASING = 0.35  # the share of the way to the feet's plane that the body covers in a tick
 
@@ -80,12 +82,14 @@ class FootPlanter:
         facing, faced = size * np.exp(1j * bodies.heading)[:, None], size * np.exp(1j * old.heading)[:, None]
         moved, turn = bodies.position - old.position, wrapped(bodies.heading - old.heading)[:, None]
         in_clip = bodies.position[:, None] + facing * clip.centre
+        # On a body that is still, a foot that the animator slides or pivots is left to do so.
+        as_keyed = (clip.is_single & ((clip.gait == 0) | ((moved == 0) & (turn[:, 0] == 0))))[:, None]
+        stall = self._stall(clip, turn)
+        clip = clip.stalled(stall)
         gait = clip.gait[:, None]
 
         is_locked = clip.is_down & old.was_down
         yaw = np.clip(was.yaw - turn * is_locked, -MOST_YAW, MOST_YAW)
-        # On a body that is still, a foot that the animator slides or pivots is left to do so.
-        as_keyed = (clip.is_single & ((clip.gait == 0) | ((moved == 0) & (turn[:, 0] == 0))))[:, None]
         rolled = self._roll(clip, as_keyed, faced * np.exp(1j * was.yaw), facing * np.exp(1j * yaw))
         slid = as_keyed * facing * (clip.centre - old.centre)
         drift = np.where(is_locked, was.spot + rolled + slid - in_clip, was.drift)
@@ -129,7 +133,7 @@ class FootPlanter:
         body_level = expected + (body_level - expected) * EASING
         body_slope = was.body_slope + (body_slope - was.body_slope) * EASING
         self.earlier = was
-        self.footing = Footing(spot, drift, is_locked, yaw, level, slope, hop, body_level, body_slope)
+        self.footing = Footing(spot, drift, is_locked, yaw, level, slope, hop, stall, body_level, body_slope)
         self.state = self._state_of(bodies, clip, ticks_down, is_stepping & (progress < 1), hop_height)
         has_jumped = np.hypot(np.abs(moved), bodies.z - body_level) > TELEPORT * reach[:, 0]
         if (is_new := is_new | has_jumped).any():
@@ -143,6 +147,13 @@ class FootPlanter:
         self.earlier = self.earlier[np.arange(len(self.state.heading))]
         self.state[at], self.footing[at] = other.state[its_own], other.footing[its_own]
         self.earlier[at] = other.earlier[its_own]
+
+    def _stall(self, clip: ClipFeet, turn: Floats) -> Floats:
+        """Return how far each gait has stalled, from 0 to 1. It does where turning moves the feet more."""
+        by_gait = np.abs(clip.centre - self.state.centre).max(axis=1)
+        by_turning = np.abs(turn * self._standing.home).max(axis=1)
+        stalls = (clip.gait > 0) & (by_gait < STALLS_BELOW * by_turning)
+        return np.clip(self.footing.stall + np.where(stalls, STALL_RATE, -STALL_RATE), 0, 1)
 
     def _roll(self, clip: ClipFeet, as_keyed: Bools, before: Points, now: Points) -> Points:
         """Return how far the middle of each sole moves if its lowest point stays still.
@@ -242,7 +253,9 @@ class FootPlanter:
         level, slope = found.reshape(shape), slopes.reshape(shape)
         body = self._body_plane(bodies, clip, spot, level, slope)
         drift, is_locked = np.zeros(shape, complex), np.zeros(shape, bool)
-        footing = Footing(spot, drift, is_locked, np.zeros(shape), level, slope, np.zeros(shape), *body)
+        footing = Footing(
+            spot, drift, is_locked, np.zeros(shape), level, slope, np.zeros(shape), np.zeros(shape[0]), *body
+        )
         return self._state_of(bodies, clip, np.zeros(shape, int), is_locked.copy(), np.zeros(shape)), footing
 
     @staticmethod

@@ -76,6 +76,14 @@ class ClipFeet(RowArrays):
     is_single: Bools  # [n]: one clip shows alone
     lying: Floats  # [n]: from 0 for a body on its feet to 1 for one on the ground
 
+    def stalled(self, stall: Floats) -> "ClipFeet":
+        """Return the same with the gaits put down by these shares [n], so that no foot is left in the air."""
+        if not stall.any():
+            return self
+        left, is_down = 1 - stall[:, None], self.is_down | (stall[:, None] == 1)
+        lift, to_go = self.lift * left, self.to_go * left
+        return replace(self, lift=lift, is_down=is_down, to_go=to_go, gait=self.gait * (1 - stall))
+
 
 @dataclass(eq=False)
 class Footing(RowArrays):
@@ -88,6 +96,7 @@ class Footing(RowArrays):
     level: Floats  # [n, L]: of the plane that the foot moves over, at its spot
     slope: Points  # [n, L]: that plane's gradient
     hop: Floats  # [n, L]: the lift of a step that no clip shows
+    stall: Floats  # [n]: the share of the gait's lift that is left out, while the body turns on the spot
     body_level: Floats  # [n]: the same plane for the body
     body_slope: Points  # [n]
 

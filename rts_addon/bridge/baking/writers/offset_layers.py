@@ -22,7 +22,7 @@ from .keys import TURN_TOLERANCE, action_of
 from .strip_actions import only_slot
 
 LEAST_OFFSET = 1e-5  # a channel that never differs by more gets no curve
-LOCATION_TOLERANCE = 1e-3  # of the most that a location channel differs
+LOCATION_TOLERANCE = 2e-3  # of the most that a location channel differs
 
 
 class OffsetWriter:

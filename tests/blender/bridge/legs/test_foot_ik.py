@@ -46,21 +46,22 @@ def test_feet_keep_to_the_ground(pairs, has_ik, profile, is_laid_down):
         assert np.percentile(clearance.max(axis=2), 20, axis=0).max() < 0.02 * HEIGHT  # of the whole sole
 
 
-def test_a_unit_that_turns_round_takes_steps_unless_its_type_has_no_foot_ik():
-    ground, rig = landscape("flat"), creature()
+@pytest.mark.parametrize("pairs", [1, 2])
+def test_a_unit_that_turns_round_takes_steps_unless_its_type_has_no_foot_ik(pairs):
+    ground, rig = landscape("flat"), creature(pairs)
     add_move(rig, (-1.5, 0.05), speed=1, time=0.5)
-    bpy.ops.rts.bake(seconds=4)
-    assert gap_and_drag(baked_soles(range(96)), ground)[1] < 0.05
+    bpy.ops.rts.bake(seconds=3)
+    assert gap_and_drag(baked_soles(range(72), 2 * pairs), ground)[1] < 0.05
     for obj in baked("Beast").children_recursive:
         for track in obj.animation_data.nla_tracks if obj.pose else ():
             track.mute |= track.name == "Foot IK"
-    muted = baked_soles(range(96))
+    muted = baked_soles(range(72), 2 * pairs)
     assert gap_and_drag(muted, ground)[1] > 0.15
     bpy.ops.rts.remove_bake()
     rig.rts.unit_type.foot_ik = False
-    bpy.ops.rts.bake(seconds=4)
+    bpy.ops.rts.bake(seconds=3)
     assert "Foot IK" not in strips_of("Beast", left_out=())
-    assert np.allclose(baked_soles(range(96)), muted, atol=1e-4)
+    assert np.allclose(baked_soles(range(72), 2 * pairs), muted, atol=1e-4)
 
 
 @pytest.mark.parametrize("poses", ["STRIPS", "KEYS"])
