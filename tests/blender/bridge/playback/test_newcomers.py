@@ -94,8 +94,8 @@ def test_a_large_wave_is_instanced_in_play_and_in_the_bake(raider):
 def test_a_spawned_rig_is_baked_as_it_played_and_is_hidden_before_it_comes():
     ground()
     kind = walker().rts.unit_type.name
-    script(wave(kind, 0.5, 1), Move(("Biped",), (0, 9)))
-    assert_matches(["Biped"], [0, 20])
+    script(wave(kind, 0.5, 1), Move(("wave#0",), (-20, 9), time=0.6))
+    assert_matches(["wave#0"], [13, 20, 30], "walk")
     go_to(5)
     assert not any(baked("wave#0").scale)
     go_to(20)
