@@ -99,7 +99,7 @@ class UnitProxies:
     @property
     def own_legs(self) -> list[LegRig]:
         """The legs of the units that have foot IK and a rig of their own."""
-        return list(filter(None, map(self._legs_of, self._own.by_row)))
+        return list(filter(None, map(self._roster.legs.get, self._own.looks)))
 
     @property
     def batches(self) -> list[InstanceBatch]:

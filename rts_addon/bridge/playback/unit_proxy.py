@@ -57,6 +57,11 @@ class OwnRigs:
         self._owners: dict[int, tuple[str, int]] = {}  # by row: the unit's id and its look
         self._spare: dict[int, list[UnitProxy]] = defaultdict(list)  # by look
 
+    @property
+    def looks(self) -> list[int]:
+        """The look of each proxy in use. A seek may have changed the roster's rows since they were given."""
+        return [look for _, look in self._owners.values()]
+
     def assign(self, rows: list[int], ids: list[str]) -> list[int]:
         """Give these units a proxy, and take it from all others. Returns the rows that got one."""
         table = self._roster.table

@@ -57,6 +57,8 @@ def test_spawned_units_show_can_be_picked_and_grouped_and_vanish_on_a_seek_back(
     bpy.ops.rts.seek(seconds=0.5)
     assert shown_meshes() == 1 and not preview.selected.any()
     bpy.ops.rts.seek(seconds=2)
+    bpy.context.scene.rts.seed += 1  # so that the next seek plays a new world
+    bpy.ops.rts.seek(seconds=2)
     control_groups.recall(running, 1)
     assert shown_meshes() == 3 and preview.selected_ids == ("wave#1",)
     bpy.ops.rts.stop()
