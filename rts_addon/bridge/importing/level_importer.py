@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -12,13 +11,12 @@ from bpy.types import Object, Scene
 from mathutils import Vector
 
 from ...core.base.geometry2d import to_pairs, to_points
-from ...core.base.known_names import label_of
 from ...core.base.schema import Place, z_of
 from ...core.base.teams import team_colour
 from ...core.navigation.geometry.level import Footprint, Obstacle
 from ...core.navigation.ground.ground import ground_for
 from ...core.navigation.layers.obstacle_layers import footprints_of
-from ...core.scenario.buildings import DEFAULT_SIZE, BuildingType
+from ...core.scenario.buildings import BuildingType
 from ...core.scenario.entities import Factory, FactoryType, Store, Unit
 from ...core.scenario.rule_registry import Rules
 from ...core.scenario.rules import job_types
@@ -31,16 +29,16 @@ from ..demo.lighting import add_camera_and_lighting
 from ..props.models import resource_colour
 from ..rig.size import RADIUS_PER_HEIGHT, ModelSize
 from ..storage import imported_values, to_properties
-from ..storage.rule_names import key_of
 from ..storage.scene_rules import SceneRules
 from ..takes.id_references import reference_to
-from ..takes.takes import FILE_FORMAT
 from ..takes.trigger_writer import TriggerWriter
 from . import placeholders
 from .armies import tagged_units
 from .buildings import BuildingImporter
 from .edits import split_armies, with_later_entities
+from .models import half_width, line_up, plain_variants
 from .scene_names import SceneNames, spawned_without_a_name, types_to_come
+from .settings import rule_name, store_settings
 from .terrain import STONE, landscape_mesh
 from .unit_types import UnitVariant, frame_rate, is_elder, make_unit_type
 
@@ -50,7 +48,6 @@ TIMBER: RGB = 0.85, 0.78, 0.62
 _TREE = [(1, 0), (0.6, 0.15), (0.6, 0.6), (2, 0.6), (0.05, 2)]
 _HEAP = [(1, 0), (0.8, 0.25), (0.3, 0.4)]
 _HUT = [(1, 0), (1, 0.8), (1.15, 0.8), (0.05, 1.4)]
-_LARGEST_INTEGER = 2**31 - 1
 
 
 class LevelImporter:
@@ -75,11 +72,12 @@ class LevelImporter:
         self._elders = {unit.id for unit, _ in tagged if is_elder(unit, self._rules)}
         plain = (replace(unit, offers=None) if unit.id in self._elders else unit for unit, _ in tagged)
         variants = [UnitVariant.of(unit, self._rules) for unit in plain]
-        models = self._choose_models(variants, to_come["unit_types"])
+        self._plain = plain_variants(scenario, self._rules, variants, to_come["unit_types"])
+        models = [variant for variant in self._plain if variant not in variants]
         self._height = float(np.median([variant.height for variant in (*variants, *models)] or [HEIGHT]))
         scene.render.fps = frame_rate(list(scenario.unit_types.values()))
         scene.frame_end = scene.frame_start + min(round(scenario.duration * scene.render.fps), 10**6)
-        self._store_settings()
+        store_settings(scene, scenario)
         self._scene_rules = SceneRules(scene)
         for (unit, members), variant in zip(tagged, variants, strict=True):
             self._add_unit(unit, variant)
@@ -121,36 +119,15 @@ class LevelImporter:
         building_types = {name: obj.name_full for name, obj in self._buildings.types.items()}
         return SceneNames(ids, dict(unit_types), building_types, self._named_after_types)
 
-    def _choose_models(self, variants: list[UnitVariant], to_come: Iterable[str]) -> list[UnitVariant]:
-        """Find the variant that is trained or spawned of each type, and return those that no unit has."""
-        had, untyped = (
-            dict.fromkeys(variants),
-            (each for each in self._scenario.spawn_points if not each.type),
-        )
-        used = {variant.name for variant in had}
-        wanted: list[str | None] = [
-            *to_come,
-            *(name for name in self._scenario.unit_types if name not in used),
-        ]
-        self._plain: list[UnitVariant] = []
-        for name in dict.fromkeys(wanted + [None] * any(each.waves for each in untyped)):
-            plain = UnitVariant.plain(name, self._rules)
-            alike = (each for each in had if replace(each, scale=plain.scale) == plain)
-            self._plain.append(plain if plain in had else next(alike, plain))
-        return [variant for variant in self._plain if variant not in had]
-
     def _add_models(self, variants: list[UnitVariant], building_types: dict[str, BuildingType]) -> None:
         """Line up the models of what comes into play later, beside the level."""
-        x, y = self._land.low.real, self._land.low.imag - 2 * self._height
+        radii = [variant.kind(self._rules).radius for variant in variants]
+        places = line_up([*radii, *map(half_width, building_types.values())], self._land.low, self._height)
         for variant in variants:
-            width = 2 * variant.kind(self._rules).radius + self._height
-            unit = Unit(f"{variant.name or 'Unit'} Model", (x + width / 2, y), variant.name)
+            unit = Unit(f"{variant.name or 'Unit'} Model", next(places), variant.name)
             self._add_unit(unit, variant, is_model=True)
-            x += width
         for name, kind in building_types.items():
-            reach = float(np.abs(np.concatenate(kind.outlines or [[kind.size or DEFAULT_SIZE]])).max())
-            self._buildings.add_type(name, kind, (x + reach, y - reach))
-            x += 2 * reach
+            self._buildings.add_type(name, kind, next(places))
 
     def _store_references(self) -> None:
         """Store the triggers, and the parts of the buildings' tags that name other things."""
@@ -160,27 +137,6 @@ class LevelImporter:
             if all(hasattr(condition, "KIND") for condition in trigger.when):
                 writer.add(name, self.names.record("triggers", name, trigger))
         self._buildings.fill_tags(self._scene, self.names, lambda name: reference_to(name, objects, members))
-
-    def _store_settings(self) -> None:
-        scenario, settings = self._scenario, self._scene.rts
-        settings.file_format, settings.seed = FILE_FORMAT, min(scenario.seed, _LARGEST_INTEGER)
-        for key, value in vars(scenario.movement).items():
-            setattr(settings.movement, key, value.upper() if isinstance(value, str) else value)
-        settings.slope_limit = scenario.navigation.slope_limit
-        step = scenario.navigation.step_height
-        settings.step_height = 0 if step is None else max(step, 1e-6)
-        settings.strict_range = scenario.navigation.strict_range
-        settings.obstacles_block_sight = scenario.perception.obstacles_block_sight
-        for team, stock in scenario.stock.items():
-            for resource, amount in stock.items():
-                entry = settings.stock.add()
-                entry.team, entry.name, entry.amount = team, resource, amount
-        for teams in scenario.alliances:
-            to_properties.store_names(settings.alliances.add().teams, teams)
-        to_properties.store_names(settings.neutral, scenario.neutral)
-        for kind in ("job_types", "abilities", "formations"):
-            for key, record in getattr(scenario, kind).items():
-                to_properties.store_rule(self._scene, kind, _rule_name(key, record), record)
 
     def _store_research(self) -> None:
         names, topics = self.names.unit_types, {}
@@ -193,7 +149,7 @@ class LevelImporter:
             )
             topics[key] = replace(
                 topic,
-                label=_rule_name(key, topic),
+                label=rule_name(key, topic),
                 upgrades=upgrades,
                 unlocks_units=tuple(self.names.rename("unit_types", name) for name in topic.unlocks_units),
                 unlocks_buildings=tuple(
@@ -326,8 +282,3 @@ def _as_started(scenario: Scenario) -> list[Unit]:
     units.scatter(scenario.jitter, np.random.default_rng([scenario.seed, 1]))
     places = zip(scenario.units, units.position.tolist(), strict=True)
     return [replace(unit, position=(x, y, *unit.position[2:])) for unit, (x, y) in places]
-
-
-def _rule_name(key: str, record: Any) -> str:
-    """Return a rule's name in the scene: its label, unless another key would follow from that."""
-    return label_of(key, record if key_of(label_of(key, record)) == key_of(key) else None)
