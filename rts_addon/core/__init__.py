@@ -26,6 +26,7 @@ from .scenario.orders import (
     Train,
     Use,
 )
+from .scenario.presets import load_preset
 from .scenario.rules.effects import Effect, InstantKind, StatusKind
 from .scenario.rules.job_types import JobType
 from .scenario.rules.skills import Skill
@@ -68,6 +69,7 @@ __all__ = [
     "Use",
     "World",
     "build_world",
+    "load_preset",
     "load_scenario",
     "parse_scenario",
     "save_scenario",

@@ -148,6 +148,9 @@ class World(ScriptQueries, UnitArrays, BuildingQueries):
     def run_until(self, condition: Callable[[], object], within: float = 120.0) -> Events:
         """Play on until the condition holds. Failing that, a Problem tells what the units are doing."""
         __tracebackhide__ = True  # pytest then points at the test's own line
+        if not callable(condition):
+            remedy = "Give a function, such as `lambda: world.winner`"
+            raise Problem("run_until", f"{condition!r} is a value, which can never change", remedy)
         events, last = Events(), self.tick + round(within * TICK_RATE, 9)
         while not condition():
             if self.tick >= last:
@@ -282,6 +285,11 @@ class World(ScriptQueries, UnitArrays, BuildingQueries):
     def research_refusal(self, team: str, topic: str) -> str:
         """Say why the team cannot start this topic now. Empty if it can."""
         return self.game.studies.refusal(team, topic)
+
+    def research_options(self, team: str) -> dict[str, str]:
+        """Return the topics, each with why the team could not start it now."""
+        team = self._team(team)
+        return NameDict({each: self.research_refusal(team, each) for each in self.game.studies.topics})
 
     def research(self, team: str) -> dict[str, TopicProgress]:
         team = find_known("team", NameDict(self.stock).spelling_of(team), list(self.stock), "team")

@@ -5,12 +5,25 @@ import re
 import shlex
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from build import ROOT
 from rts_addon.cli.main import main
-from rts_addon.core import Factory, JobType, Move, Problem, Store, Target, Unit, World, build_world
+from rts_addon.core import (
+    Building,
+    Factory,
+    JobType,
+    Move,
+    Problem,
+    Store,
+    Target,
+    Unit,
+    World,
+    build_world,
+    load_preset,
+)
 
 GUIDE = (ROOT / "docs/guide-developer.md").read_text("utf-8")
 HONEY = JobType("resource in hand", resource="honey")
@@ -93,6 +106,26 @@ def test_the_examples_in_the_help_run(folder, rts, capsys):
     assert len(lines) == 4 and all(map(rts, lines))
 
 
+def test_a_shipped_type_can_be_given_a_cost_and_keep_the_rest():
+    archer = replace(load_preset("unit_types", "Archer"), cost={"wood": 5})
+    world = build_world(Building("hall", (0, 0), "barracks"), unit_types={"archer": archer})
+    assert world.scenario.unit_types["archer"].range == 9
+    assert "needs 5 wood" in world.train_options("hall")["archer"]
+
+
+def test_a_preset_of_ones_own_is_loaded_before_a_shipped_one(folder):
+    (folder / "presets/job_types/fish.json").write_text('{"format": 1, "job_type": {"result": "smoke"}}')
+    assert load_preset("job_types", "fish", "presets").result == "smoke"
+    assert load_preset("job_types", "fish").result == "resource in hand"
+
+
+def test_an_opponent_can_ask_which_research_would_start():
+    world = build_world(Unit("ada", (0, 0)), research="village", stock={"blue": {"wood": 15}})
+    options = world.research_options("Blue")
+    assert [topic for topic, refusal in options.items() if not refusal] == ["tools"]
+    assert "needs 15 food" in options["herbs"] and "Tools first" in options["weapons"]
+
+
 def apiary(job=HONEY, kind=None):
     pieces = Unit("ada", (0, 0), kind), Factory("hive", "honey", (2, 0)), Store("barn", (-3, 0))
     return build_world(*pieces, job_types={"honey": job}, orders=[Target(("ada",), "hive")])
@@ -115,6 +148,10 @@ def test_a_wait_in_vain_says_why(world, words):
 @pytest.mark.parametrize(
     ("slip", "words"),
     [
+        (lambda: (world := apiary()).run_until(world.winner), "lambda: world.winner"),
+        (lambda: load_preset("unit_types", "archr"), 'The nearest is "archer"'),
+        (lambda: load_preset("units", "archer"), "unit_types"),
+        (lambda: apiary().research_options("green"), "no team 'green'"),
         (lambda: World("take.json"), "load_scenario"),
         (lambda: apiary().give({"units": ["ada"], "target": "hive"}), "a dict is no order"),
         (lambda: apiary().give(Move(("ada",), (1, 2, 3, 4))), "expected 2 or 3 items"),

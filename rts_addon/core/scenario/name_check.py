@@ -142,7 +142,7 @@ class NameChecker:
 
     def _require_target(self, key: str, name: str, others: Collection[str] = ()) -> None:
         if not (is_chunk_id(name) or self.is_unit(name) or self._is_building(name) or name in others):
-            self._require(key, name, self._factories | self._buildings, "Job Factory or unit")
+            self._require(key, name, self._factories | self._buildings, "Job Factory, unit or building")
 
     def _check_field(self, field: OrderField, value: Any, key: str) -> None:
         match field:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.file_io import AnyPath, json_files, read_json, whole_file
+from ..base.known_names import find_known
 from ..base.problem import Problem
 from ..base.schema import decode, encode, refuse_unknown
 from ..base.spelling import NameIndex
@@ -53,6 +54,13 @@ def misplaced(folder: Path) -> list[Path]:
 def shipped(kind: str) -> dict[str, Any]:
     """Return the presets of a kind that come with the add-on. The table is shared, so do not change it."""
     return {name: read_preset(path, kind) for name, path in preset_files(SHIPPED, kind).items()}
+
+
+def load_preset(kind: str, name: str, presets: AnyPath | None = None) -> Any:
+    """Return the preset of this name: from the folder `presets` if it is there, or else one that ships."""
+    kind = find_known("kind", kind, KINDS, "kind of preset")
+    files = preset_files(SHIPPED, kind) | (preset_files(Path(presets), kind) if presets else {})
+    return read_preset(files[find_known("name", name, files, "preset")], kind)
 
 
 def read_preset(path: AnyPath, kind: str) -> Any:
