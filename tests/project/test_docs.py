@@ -60,6 +60,27 @@ def test_the_example_triggers_play_as_the_page_says():
     assert len(events.of("death")) >= 6 and not events.of("problem")
 
 
+def first_example_played(page):
+    world = World(parse_scenario(json.loads(examples(page, "json")[0])))
+    assert not world.run(world.scenario.duration).of("problem")
+    return world
+
+
+def test_in_the_rules_example_both_trees_fall_and_the_guard_wins():
+    world = first_example_played("rules.md")
+    assert world.stock["blue"] == {"wood": 45} and world.alive == {"blue": 2, "red": 0}
+
+
+def test_in_the_movement_example_the_soldiers_end_in_a_line_beyond_the_gate():
+    assert first_example_played("movement.md").positions[:, 0] == pytest.approx([16] * 6, abs=0.5)
+
+
+def test_in_the_navigation_example_only_the_scout_fits_the_door():
+    world = World(parse_scenario(json.loads(examples("navigation.md", "json")[0])))
+    scout, giant = (world.find_path((-12, 0), (12, 0), radius) for radius in (0.5, 1.3))
+    assert scout[:, 1].min() < -1 and giant[:, 1].max() > 5
+
+
 def test_the_example_job_types_plan_as_the_page_says():
     pieces = (
         Unit("a", (0, 0)),
@@ -67,9 +88,8 @@ def test_the_example_job_types_plan_as_the_page_says():
         Factory("heap", "dig_bait", (0, 9)),
         Store("s", (-9, 0)),
     )
-    world = build_world(
-        *pieces, job_types=json.loads(examples("rules.md", "json")[0]), orders=[Target(("a",), "pond")]
-    )
+    [text] = [each for each in examples("rules.md", "json") if '"dig_bait"' in each]
+    world = build_world(*pieces, job_types=json.loads(text), orders=[Target(("a",), "pond")])
     world.step()
     assert " > ".join(step.label for step in world.inspect("a").steps) in (DOCS / "rules.md").read_text(
         "utf-8"
@@ -92,9 +112,8 @@ def test_every_key_of_a_scenario_and_every_shipped_preset_is_in_the_manual():
             yield from inner if key == "properties" else ()
             yield from keys(inner)
 
-    pages = "".join(
-        (DOCS / f"{page}.md").read_text("utf-8") for page in ("scenarios", "movement", "animation")
-    )
+    names = "scenarios", "movement", "navigation", "animation"
+    pages = "".join((DOCS / f"{name}.md").read_text("utf-8") for name in names)
     assert len(found := set(keys(scenario_schema()))) > 90
     assert not {key for key in found if f"`{key}`" not in pages}
     presets = (DOCS / "presets.md").read_text("utf-8")
