@@ -95,7 +95,7 @@ def assert_matches(names, frames, *expected):
     assert position < 0.005 and pose < 0.01 and states >= set(expected)
 
 
-def strips_of(name, left_out=("Foot IK",)):
+def strips_of(name, left_out=("Foot IK", "Layer Base")):
     """By track."""
     found = {}
     for obj in baked(name).children_recursive:

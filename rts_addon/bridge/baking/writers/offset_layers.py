@@ -14,7 +14,7 @@ from bpy.types import Object
 from ....core.base.arrays import Bools, Floats
 from ...posing.offsets import PoseOffsets, layout_for
 from ...posing.rotations import CONJUGATE
-from ...rig.channels import AT_REST, Channels, quaternion_product
+from ...rig.channels import Channels, quaternion_product
 from ...rig.puppet import Puppet
 from ..sampling.key_reduction import ReducedKeys, constant_key, reduce_keys
 from .context import BakeContext
@@ -62,14 +62,19 @@ class OffsetWriter:
             self._bake.motion.key(obj, curves)
 
     def write_rest(self, changed: Bools) -> None:
-        """Hold what the layers change on a bottom track, since Combine would start from the defaults."""
+        """Hold what the layers change at rest, on a bottom track.
+
+        Where no clip keys a channel, Combine would start from its default, and muting a layer would leave it
+        as it last was.
+        """
+        changed, locations = changed.copy(), self._channels.locations
+        changed[locations] = changed[locations].any(axis=1, keepdims=True)
         curves: dict[Object, dict[tuple[str, int], ReducedKeys]] = defaultdict(dict)
         for column in np.flatnonzero(changed).tolist():
             (part, path, index), value = self._names[column], float(self._channels.rest[column])
-            if value != AT_REST[path.rpartition(".")[2]][index]:
-                curves[self._puppet.objects[part]][path, index] = constant_key(0, value)
+            curves[self._puppet.objects[part]][path, index] = constant_key(0, value)
         for obj, its_own in curves.items():
-            self._add_track(obj, "At Rest", its_own, "REPLACE")
+            self._add_track(obj, "Layer Base", its_own, "REPLACE")
 
     def write_tracks(self) -> None:
         """Add the layers' tracks. The clips' tracks have to be there already."""
