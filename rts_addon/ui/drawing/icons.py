@@ -2,6 +2,8 @@
 
 from itertools import pairwise
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -134,13 +136,14 @@ def draw(name: str, centres: ArrayLike, radius: float, colour: primitives.Colour
     primitives.lines(np.reshape(centres, (-1, 1, 1, 2)) + radius * SEGMENTS[name], colour, width)
 
 
-def draw_each(
-    shown: list[tuple[str, tuple[float, float], primitives.Colour]], radius: float, width: float
-) -> None:
-    """Draw different icons in one batch, each with its own pixel and colour."""
-    if shown:
-        names, centres, colours = zip(*shown, strict=True)
-        counts = [len(SEGMENTS[name]) for name in names]
-        segments = radius * np.concatenate([SEGMENTS[name] for name in names])
-        segments += np.repeat(centres, counts, axis=0)[:, None]
-        primitives.lines(segments, np.repeat(colours, counts, axis=0), width)
+def batch(
+    shown: Sequence[tuple[str, tuple[float, float], primitives.Colour]], radius: float
+) -> primitives.Lines:
+    """Return different icons as one batch, each with its own pixel and colour."""
+    if not shown:
+        return primitives.Lines(np.zeros(0), ())
+    names, centres, colours = zip(*shown, strict=True)
+    counts = [len(SEGMENTS[name]) for name in names]
+    segments = radius * np.concatenate([SEGMENTS[name] for name in names])
+    segments += np.repeat(centres, counts, axis=0)[:, None]
+    return primitives.Lines(segments, np.repeat(colours, counts, axis=0))

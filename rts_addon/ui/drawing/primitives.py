@@ -3,16 +3,17 @@
 Each call for lines or shapes draws a whole array of them in one batch.
 """
 
+from functools import cache
 from typing import Any, Literal
 
 import blf
+import bpy
 import gpu
 import numpy as np
-from gpu_extras.batch import batch_for_shader
 from numpy.typing import ArrayLike
 
 from ...core.base import teams
-from ...core.base.arrays import Floats
+from ...core.base.arrays import Floats, Ints
 from ...core.base.geometry2d import to_pairs, to_points
 
 Colour = tuple[float, float, float, float]
@@ -22,6 +23,7 @@ GOLD: Colour = (1, 0.83, 0.35, 1)
 WARNING: Colour = (1, 0.7, 0.2, 1)
 BACKDROP: Colour = (0.03, 0.03, 0.04, 0.78)
 SIDES = 28  # of a circle
+_POINT_SHADER = "POINT_FLAT_COLOR" if bpy.app.version >= (4, 5, 0) else "FLAT_COLOR"
 _CORNERS = np.array(
     [[(np.cos(a), np.sin(a)) for a in np.pi / 2 * (turn + np.linspace(0, 1, 5))] for turn in range(4)]
 )
@@ -62,7 +64,7 @@ class Lines:
     def __init__(self, segments: Floats, colours: ArrayLike) -> None:
         """`segments` is [N, ..., 2, 2 or 3], and there is one colour or N."""
         self._shader = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
-        self._batch = _batch(self._shader, "LINES", segments, colours) if segments.size else None
+        self._batch = _batch("LINES", segments, colours) if segments.size else None
 
     def draw(self, width: float) -> None:
         if self._batch:
@@ -78,7 +80,7 @@ class Triangles:
     def __init__(self, corners: Floats, colours: ArrayLike) -> None:
         """`corners` is [N, ..., 2 or 3], in threes, and there is one colour or N."""
         self._shader = gpu.shader.from_builtin("SMOOTH_COLOR")
-        self._batch = _batch(self._shader, "TRIS", corners, colours) if corners.size else None
+        self._batch = _batch("TRIS", corners, colours) if corners.size else None
 
     def draw(self) -> None:
         if self._batch:
@@ -88,6 +90,16 @@ class Triangles:
 
 def lines(segments: Floats, colours: ArrayLike, width: float) -> None:
     Lines(segments, colours).draw(width)
+
+
+def specks(points: Floats, colours: ArrayLike, size: float) -> None:
+    """Draw a mark of `size` pixels at each point [N, 2 or 3], which is far cheaper than a line."""
+    if len(points):
+        gpu.state.blend_set("ALPHA")
+        gpu.state.program_point_size_set(False)
+        gpu.state.point_size_set(size)
+        _batch("POINTS", points, colours).draw(gpu.shader.from_builtin(_POINT_SHADER))
+        gpu.state.point_size_set(1)
 
 
 def rectangles(low: ArrayLike, high: ArrayLike, colours: ArrayLike) -> None:
@@ -101,17 +113,21 @@ def rectangles(low: ArrayLike, high: ArrayLike, colours: ArrayLike) -> None:
 def fans(points: Floats, colours: ArrayLike) -> None:
     """Fill polygons [N, K, 2 or 3], each as a triangle fan from its first point."""
     if points.size:
-        corners = np.array([(0, corner - 1, corner) for corner in range(2, points.shape[1])])
-        Triangles(points.take(corners.ravel(), axis=1), colours).draw()
+        Triangles(points.take(_fan(points.shape[1]), axis=1), colours).draw()
 
 
-def plates(boxes: ArrayLike, rounding: float, colours: ArrayLike) -> None:
-    """Fill rounded rectangles, given [N, 4] in pixels: left, bottom, right and top."""
+def plate_corners(boxes: ArrayLike, rounding: ArrayLike) -> Floats:
+    """Return the triangles of rounded rectangles, given [N, 4] in pixels: left, bottom, right and top."""
     edges = np.reshape(boxes, (-1, 4))
     radius = np.minimum(rounding, (edges[:, 2:] - edges[:, :2]).min(axis=1) / 2)[:, None]
     centres = (edges + radius * (1, 1, -1, -1))[:, [[2, 3], [0, 3], [0, 1], [2, 1]]]
     outlines = (centres[:, :, None] + radius[..., None, None] * _CORNERS).reshape(len(edges), 20, 2)
-    fans(outlines, colours)
+    return outlines.take(_fan(20), axis=1)
+
+
+def plates(boxes: ArrayLike, rounding: float, colours: ArrayLike) -> None:
+    """Fill rounded rectangles, given as for `plate_corners`."""
+    Triangles(plate_corners(boxes, rounding), colours).draw()
 
 
 def dots(centres: ArrayLike, radius: float, colours: ArrayLike) -> None:
@@ -134,7 +150,8 @@ def text_width(words: str, size: float) -> float:
 
 def text(words: str, x: float, y: float, size: float, colour: Colour = WHITE, align: float = 0.5) -> None:
     """Draw text with a dark outline, legible on any ground. `align` is 0 for left and 0.5 for centred."""
-    blf.position(0, round(x - align * text_width(words, size)), round(y), 0)
+    blf.size(0, size)
+    blf.position(0, round(x - align * blf.dimensions(0, words)[0] if align else x), round(y), 0)
     blf.color(0, *colour)
     blf.enable(0, blf.SHADOW)
     blf.shadow(0, 6, 0, 0, 0, 0.9 * colour[3])
@@ -143,12 +160,29 @@ def text(words: str, x: float, y: float, size: float, colour: Colour = WHITE, al
     blf.disable(0, blf.SHADOW)
 
 
+@cache
+def _fan(count: int) -> Ints:
+    """Return the corners of the triangles that fill a polygon of `count` points."""
+    return np.ravel([(0, corner - 1, corner) for corner in range(2, count)])
+
+
+@cache
+def _vertex_format() -> gpu.types.GPUVertFormat:
+    """All batches have this one. `batch_for_shader` would work it out again for each."""
+    layout = gpu.types.GPUVertFormat()
+    layout.attr_add(id="pos", comp_type="F32", len=3, fetch_mode="FLOAT")
+    layout.attr_add(id="color", comp_type="F32", len=4, fetch_mode="FLOAT")
+    return layout
+
+
 def _batch(
-    shader: gpu.types.GPUShader, kind: Literal["LINES", "TRIS"], points: Floats, colours: ArrayLike
+    kind: Literal["POINTS", "LINES", "TRIS"], points: Floats, colours: ArrayLike
 ) -> gpu.types.GPUBatch:
     given = points.reshape(-1, points.shape[-1])
     flat = np.zeros((len(given), 3), np.float32)  # doubles would silently draw garbage
     flat[:, : given.shape[1]] = given
     table = np.asarray(colours, np.float32).reshape(-1, 4)
-    content: Any = {"pos": flat, "color": np.repeat(table, len(flat) // len(table), axis=0)}
-    return batch_for_shader(shader, kind, content)
+    vertices: Any = gpu.types.GPUVertBuf(_vertex_format(), len(flat))
+    vertices.attr_fill("pos", flat)
+    vertices.attr_fill("color", table.repeat(len(flat) // len(table), axis=0))
+    return gpu.types.GPUBatch(type=kind, buf=vertices)

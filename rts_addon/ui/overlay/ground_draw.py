@@ -37,7 +37,7 @@ class GroundMarkers:
 
     rings: Floats  # [R, S, 2, 3]
     ring_colours: Floats  # [R, 4]
-    dots: Floats  # [P, 2, 3]
+    dots: Floats  # [P, 3]
     dot_colours: Floats  # [P, 4]
     scale: float
 
@@ -70,25 +70,44 @@ class GroundMarkers:
             rest = np.flatnonzero(in_view & (sizes < viewport.region.width))
             dotted = rest[decluttering.one_a_cell(pixels.take(rest, axis=0), DOT_CELL * scale)]
         flat = feet[ringed, None, :2] + to_pairs(capsule_outlines(radii[ringed], half_axes[ringed], sides))
-        rims = (
-            drape(feet[ringed], flat)
-            if drape
-            else np.dstack([flat, feet[ringed, 2:].repeat(sides + 1, axis=1)])
-        )
-        half = np.outer(DOT_SIZE / 2 * scale / zoom[dotted], viewport.right())
-        middles = feet.take(dotted, axis=0)
-        dots = np.stack([middles - half, middles + half], axis=1)
-        return cls(primitives.joined(rims), colours[ringed], dots, colours[dotted], scale)
+        centres = feet[ringed]
+        if not drape:
+            rims = np.dstack([flat, centres[:, 2:].repeat(sides + 1, axis=1)])
+        elif sides == COARSE_SIDES:
+            rims = _half_draped(centres, flat, drape)
+        else:
+            rims = drape(centres, flat)
+        dots = feet.take(dotted, axis=0), colours[dotted]
+        return cls(primitives.joined(rims), colours[ringed], *dots, scale)
 
     def draw_rings(self, width: float, opacity: float = 1) -> None:
         primitives.lines(self.rings, self.ring_colours * (1, 1, 1, opacity), width * self.scale)
 
     def draw_dots(self) -> None:
-        primitives.lines(self.dots, self.dot_colours, DOT_SIZE * self.scale)
+        primitives.specks(self.dots, self.dot_colours, DOT_SIZE * self.scale)
 
     def draw(self, width: float) -> None:
         self.draw_rings(width)
         self.draw_dots()
+
+
+def _half_draped(centres: Floats, flat: Floats, drape: Callable[[Floats, Floats], Floats]) -> Floats:
+    """Give heights to closed rings [R, K, 2], and ask the ground for only every other point's.
+
+    A point between two of those lies on the plane through them and the ring's centre.
+    """
+    rims = np.dstack([flat, np.zeros(flat.shape[:2])])
+    rims[:, :-1:2, 2] = drape(centres, flat[:, :-1:2])[..., 2]
+    rims[:, -1] = rims[:, 0]
+    x, y, z = (rims - centres[:, None]).transpose(2, 0, 1)
+    before, at, after = ((x[:, part], y[:, part]) for part in (np.s_[:-1:2], np.s_[1::2], np.s_[2::2]))
+
+    def cross(a: tuple[Floats, Floats], b: tuple[Floats, Floats]) -> Floats:
+        return a[0] * b[1] - a[1] * b[0]
+
+    rise = cross(at, after) * z[:, :-1:2] + cross(before, at) * z[:, 2::2]
+    rims[:, 1::2, 2] = centres[:, 2:] + rise / np.maximum(cross(before, after), 1e-12)
+    return rims
 
 
 class GroundDraw:

@@ -40,7 +40,7 @@ def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
     words_top = hands_free.draw_command_line(running, viewport, buttons.top, scale)
     if not (pointer and buttons.button_at(viewport.local(pointer))):  # a tooltip takes their place
         _draw_notices(running, viewport, words_top, scale)
-    bar.draw(buttons, viewport, viewport.local(pointer) if pointer else None)
+    bar.draw(running, buttons, viewport, viewport.local(pointer) if pointer else None)
     aiming.draw_cursor(running, viewport, buttons, scale)
     hands_free.draw_gaze(running, viewport, scale)
 

@@ -1,7 +1,7 @@
 """Draws the labels over units during play: health bars, status badges, problems and floating numbers."""
 
 import textwrap
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -122,15 +122,17 @@ def _draw_bars(
     fraction: Floats,
     colours: ArrayLike,
     scale: float,
-    frames: ArrayLike | None = None,
+    frames: ArrayLike = (0, 0, 0, 0),
 ) -> None:
     height = np.minimum(BAR_HEIGHT * scale, np.maximum(width / 4.5, 2))
     size = np.column_stack([width, height]).round()
     low = (pixels - size * (0.5, 0)).round()
-    if frames is not None:
-        primitives.rectangles(low - 2, low + size + 2, frames)
-    primitives.rectangles(low - 1, low + size + 1, primitives.BACKDROP)
-    primitives.rectangles(low, low + size * np.column_stack([fraction, np.ones(len(fraction))]), colours)
+    high, layers = low + size, np.empty((3, len(low), 4))  # the colours of frames, backdrops and bars
+    layers[0], layers[1], layers[2] = frames, primitives.BACKDROP, colours
+    lows, highs = np.array([low - 2, low - 1, low]), np.array([high + 2, high + 1, high])
+    highs[2, :, 0] = low[:, 0] + size[:, 0] * fraction
+    first = 0 if layers[0].any() else 1
+    primitives.rectangles(lows[first:], highs[first:], layers[first:])
 
 
 def _draw_badges(preview: GamePreview, viewport: Viewport, scale: float) -> Ints:
@@ -138,7 +140,7 @@ def _draw_badges(preview: GamePreview, viewport: Viewport, scale: float) -> Ints
     troubled = np.zeros(len(preview.selected), bool)
     troubled[_recent_problems(preview, BADGE_SECONDS)[0]] = True
     badges = preview.props.prop_state.statuses() | {"problem": troubled}
-    if not len(rows := np.flatnonzero(np.any(list(badges.values()), axis=0))):
+    if not len(rows := np.flatnonzero(reduce(np.logical_or, badges.values()))):
         return rows
     pixels, in_view, widths = _heads(preview, viewport, rows)
     chosen = _legible(_favoured(preview)[rows], in_view, widths, SMALLEST_BADGED * scale, MAX_BADGED)

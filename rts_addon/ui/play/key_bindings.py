@@ -102,6 +102,8 @@ def action_of(key: str) -> str | None:
 
 def ability_keys(abilities: Mapping[str, Ability]) -> dict[str, str]:
     """A key for each of these that stand on the bar together. None takes a key that does something else."""
+    if not abilities:
+        return {}
     taken = {NONE, *map(key_of, _OWN)}
     found: dict[str, str] = {}
     for name, ability in abilities.items():

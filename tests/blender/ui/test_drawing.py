@@ -38,9 +38,10 @@ def start_the_gpu():
             lambda: primitives.lines(np.array([[(8, 30, 0), (40, 30, 0)]], float), primitives.WHITE, 4),
             (8, 28, 40, 32),
         ),
+        (lambda: primitives.specks(np.array([(20.0, 30.0)]), primitives.WHITE, 8), (16, 26, 24, 34)),
         (lambda: primitives.text("88", 32, 20, 20), (20, 20, 44, 35)),
     ],
-    ids=["rectangles", "lines", "text"],
+    ids=["rectangles", "lines", "specks", "text"],
 )
 def test_paint_lands_on_the_right_pixels(draw, box):
     start_the_gpu()
