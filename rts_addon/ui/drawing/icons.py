@@ -1,8 +1,7 @@
 """Vector icons for buttons and status badges. Each is a list of polylines, of complex points round 0."""
 
-from itertools import pairwise
-
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike

@@ -27,6 +27,7 @@ MARKER_COLOURS: dict[str, primitives.Colour] = {  # by the kind of marker
 _UNIT_CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 97))
 MAX_SMOOTH_RINGS = 150  # up to this many units all get smooth rings, however small they look
 MAX_RINGS, COARSE_SIDES = 500, 10  # with more, only the nearest get rings, with fewer sides
+MAX_SAG = 0.25  # pixels between a side and the true circle
 # In pixels at an interface scale of 1.
 MIN_RING_RADIUS, DOT_SIZE, DOT_CELL = 5, 3, 5
 
@@ -65,7 +66,7 @@ class GroundMarkers:
         if len(shown) > MAX_SMOOTH_RINGS:
             large = shown[sizes[shown] >= MIN_RING_RADIUS * scale]
             ringed = large[decluttering.greatest(sizes[large], MAX_RINGS)]
-            sides = COARSE_SIDES if len(ringed) > MAX_SMOOTH_RINGS else sides
+            sides = COARSE_SIDES if len(ringed) > MAX_SMOOTH_RINGS else _sides_for(sizes[ringed])
             in_view[ringed] = False
             rest = np.flatnonzero(in_view & (sizes < viewport.region.width))
             dotted = rest[decluttering.one_a_cell(pixels.take(rest, axis=0), DOT_CELL * scale)]
@@ -73,7 +74,7 @@ class GroundMarkers:
         centres = feet[ringed]
         if not drape:
             rims = np.dstack([flat, centres[:, 2:].repeat(sides + 1, axis=1)])
-        elif sides == COARSE_SIDES:
+        elif len(shown) > MAX_SMOOTH_RINGS:
             rims = _half_draped(centres, flat, drape)
         else:
             rims = drape(centres, flat)
@@ -89,6 +90,12 @@ class GroundMarkers:
     def draw(self, width: float) -> None:
         self.draw_rings(width)
         self.draw_dots()
+
+
+def _sides_for(radii: Floats) -> int:
+    """Return an even number of sides with which rings of these radii in pixels look round."""
+    needed = np.pi * np.sqrt(radii.max(initial=0) / (2 * MAX_SAG))
+    return int(np.clip(2 * np.ceil(needed / 2), COARSE_SIDES, primitives.SIDES))
 
 
 def _half_draped(centres: Floats, flat: Floats, drape: Callable[[Floats, Floats], Floats]) -> Floats:
