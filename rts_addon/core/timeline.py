@@ -231,10 +231,10 @@ class Timeline:
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """Turn the garbage collector off, for a seek whose world the next seek discards.
+    """Turn the garbage collector off while a world is built, at a play's start or for a seek.
 
-    Left on, it would promote each such world to its oldest generation, and every few seeks scan all of the
-    checkpoints, which takes longer than a seek.
+    Left on, it would scan a large level's records again and again as they grow. It would also promote each
+    seek's world to its oldest generation, and every few seeks scan all of the checkpoints.
     """
     was_on = gc.isenabled()
     gc.disable()

@@ -120,11 +120,9 @@ class ArmySpawner:
     def _members_of(self, unit: Unit) -> list[Unit]:
         if not (army := self._armies.get(unit.id)):
             return [unit]
-        own = ("id", "position", "heading", "scale")
-        shared = {key: value for key, value in vars(unit).items() if key not in own}
         columns = to_pairs(army.places), army.z, army.headings, army.scales
         return [
-            Unit(name, (x, y) if math.isnan(z) else (x, y, z), heading=heading, scale=scale, **shared)
+            unit.copy_at(name, (x, y) if math.isnan(z) else (x, y, z), heading, scale)
             for name, (x, y), z, heading, scale in zip(army.ids, *(c.tolist() for c in columns), strict=True)
         ]
 

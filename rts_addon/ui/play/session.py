@@ -18,6 +18,7 @@ from ...bridge.scene.scene_scan import SceneScan
 from ...bridge.stage import stage
 from ...bridge.stage.render_gate import gate
 from ...core.base.problem import Problem
+from ...core.timeline import gc_paused
 from ..common.redraw import redraw_viewports
 from . import status_hints
 from .base_session import AuditionSession, Session
@@ -66,7 +67,7 @@ def _starting() -> Iterator[None]:
     """A start that fails leaves nothing in the scene."""
     global last_error
     last_error = ""
-    with gate.changing():
+    with gate.changing(), gc_paused():
         try:
             yield
         except BaseException:
