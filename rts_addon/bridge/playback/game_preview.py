@@ -279,8 +279,8 @@ class GamePreview(Preview):
     def _write_orders(self, orders: Iterable[Order]) -> None:
         take, objects = self.recording.open_take, self.objects_by_id()
         for order in orders:
-            if not isinstance(order, Edit):
-                takes.write_order(take, self._builder.named_now(self.scene, order), objects, self.members)
+            if not isinstance(order, Edit) and (kept := self._objects.without_deleted(order)):
+                takes.write_order(take, self._builder.named_now(self.scene, kept), objects, self.members)
 
     def _fog_team(self) -> str | None:
         return self.team if self.scene.rts.overlays.fog else None

@@ -2,6 +2,7 @@
 
 from bpy.types import Object, Scene
 
+from ...core.scenario.orders import Command, with_fields
 from ..blender.caches import Cache
 from ..blender.change_tracker import changes
 from ..scene.scenario_builder import ScenarioBuilder
@@ -22,6 +23,18 @@ class ObjectIndex:
     def by_id(self) -> dict[str, Object]:
         """Each member of an army maps to the army's tagged object."""
         return self._tables()[1]
+
+    def without_deleted(self, command: Command) -> Command | None:
+        """Take the units whose objects have been deleted out of an order. Returns None if it had no others.
+
+        A take would keep such a unit by its name, which another object may have by the time of a replay.
+        """
+        deleted = set(self._builder.id_by_uid.values()).difference(self.by_id())
+        if not deleted or not (units := getattr(command, "units", ())):
+            return command
+        deleted.update(*(self._builder.members.get(name, ()) for name in tuple(deleted)))
+        left = tuple(name for name in units if name not in deleted)
+        return with_fields(command, {"units": left}) if left else None
 
     def _tables(self) -> _Tables:
         return self._cache.get(None, (changes.revision, len(self._builder.id_by_uid)), self._build)
