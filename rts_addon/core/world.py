@@ -278,6 +278,10 @@ class World(ScriptQueries, UnitArrays, BuildingQueries):
         """[N]: the units that have no order and are not fighting."""
         return self.game.dispatch.idle() & ~self.units.fighting
 
+    def animation_layers(self, rows: Ints) -> Layers:
+        """Return the clips that these units blend at this tick."""
+        return self.animator.layers(self.tick, rows)
+
     def animator_status(self, row: int) -> AnimatorStatus:
         """Describe one unit's state machines and its blend of clips."""
         return self.animator.reading(row, self.tick)

@@ -33,14 +33,14 @@ class TickMotion:
 
     @staticmethod
     def of(world: World) -> "TickMotion":
-        units, ground = world.units, world.navigator.ground
+        units, ground = world.units, world.ground.surface
         return TickMotion(
             world.tick,
             units.ids,
             units.position,
             units.z,
             units.heading,
-            lambda rows: world.animator.layers(world.tick, rows),
+            world.animation_layers,
             lambda points, z, _units: ground.height_at(points, z),
         )
 
@@ -72,15 +72,12 @@ class FootTracker:
     """Follows a preview's ticks, and gives the offsets that plant the feet at any moment of the last."""
 
     def __init__(self) -> None:
-        self.travel = np.zeros(
-            3
-        )  # of a rig that is shown on the spot: from there to where it is on its ground
+        # Of a rig that is shown on the spot: from there to where it is on its ground.
+        self.travel = np.zeros(3)
         self._herds: dict[LegRig, _Herd] = {}
         self._rigs: Mapping[int, LegRig] | None = None
         self._motion: TickMotion | None = None
-        self._waiting: tuple[Mapping[int, LegRig], Floats] | None = (
-            None  # rigs and heights, for the next tick
-        )
+        self._waiting: tuple[Mapping[int, LegRig], Floats] | None = None  # rigs and heights, until a tick
         self._since = 0  # the tick from which it has followed without a gap
 
     @property

@@ -158,9 +158,8 @@ class LegSolver:
 
     def _find_hinges(self, pose: LegPose) -> Floats:
         """Return the axis [L, 3] that each knee bends about in the clips, in the axes of its joint."""
-        bends = cross(unit(pose.knee - pose.hip), unit(pose.end - pose.knee)) + np.array(
-            [0, 1e-3, 0]
-        )  # else forwards
+        bends = cross(unit(pose.knee - pose.hip), unit(pose.end - pose.knee))
+        bends[..., 1] += 1e-3  # a knee that is always straight bends forwards
         axes = unit(pose.matrices[:, self._carriers[:, 1], :3, :3].swapaxes(2, 3))
         return unit((turned(axes, bends) * lengths(bends)[..., None]).sum(axis=0))
 

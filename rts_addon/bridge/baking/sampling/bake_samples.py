@@ -91,7 +91,7 @@ class BakeSamples:
         self.cuts: dict[int, str | None] = {}  # by frame: the unit that Switch Camera looks through
         self.eye_reach: dict[str, float] = {}  # the radius of each of those units
         self.pose_markers = MarkerSamples(slots.of, self.instanced)
-        self.grounds = [(0, world.navigator.ground)]  # each with the tick from which it is in play
+        self.grounds = [(0, world.ground.surface)]  # each with the tick from which it is in play
         shape = len(self.frames), len(self.rigs)
         self._trajectories = Trajectories(self.frames, len(self.rigs))
         self._shown = np.empty(shape, bool)
@@ -159,8 +159,8 @@ class BakeSamples:
         if world.tick in self._edit_ticks:
             self._prop_state.expect_edit()
         world.step()
-        if world.navigator.ground is not self.grounds[-1][1]:
-            self.grounds.append((world.tick, world.navigator.ground))
+        if world.ground.surface is not self.grounds[-1][1]:
+            self.grounds.append((world.tick, world.ground.surface))
         teleported, old = np.ones(len(units), bool), slice(len(before))
         unexplained = units.position[old] - before - units.velocity[old] * DT
         teleported[old] = np.hypot(*unexplained.T) > TELEPORT_DISTANCE * units.radius[old]
