@@ -1,8 +1,10 @@
 """Assigns a limited number of real rigs to the instanced units that matter most to the viewer.
 
-A unit changes between an instance and a real rig only at a moment when both look the same.
+A unit changes between an instance and a real rig only at a moment when both look the same. So a rig fades
+its foot IK in after it is lent, and out before it is taken back.
 """
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -10,8 +12,11 @@ import numpy as np
 from ...core.base.arrays import Bools, Floats
 from ...core.world import RenderState
 from ..rig.puppet import Puppet
+from .ik_fades import LONGEST_FADE, IkFades
 from .instance_batch import InstanceBatch
 from .level_of_detail import Viewer, rig_priority
+
+CUT = 10  # ticks between two frames, from which on the eye cannot follow a unit
 
 
 class RigPool:
@@ -21,6 +26,8 @@ class RigPool:
         self.batches, self._budget = list(batches), budget
         self.assigned: dict[int, Puppet] = {}  # by row
         self._lenders: dict[int, InstanceBatch] = {}  # by row
+        self.fades = IkFades()
+        self._moment = -math.inf  # of the last frame, in ticks
         for batch in self.batches:
             batch.resize_pool(budget + 1)  # one is kept for a unit that is looked through
         self.follow(height, ())
@@ -47,19 +54,24 @@ class RigPool:
         alive: Bools,
         selected: Bools,
         needed: int | None,
-        cut: bool,
+        tick: int,
     ) -> list[int]:
         """Move the puppets to the units with the highest priority, and return the rows that got one.
 
         A unit normally waits until its instance and its rig look the same. The `needed` one does not, nor
-        does any after a `cut`.
+        does any after a cut in time.
         """
+        elapsed, self._moment = tick - render_state.lag - self._moment, tick - render_state.lag
+        cut = not -1 < elapsed < CUT
         held = np.array(list(self.assigned), int)
         eligible = self.belongs & alive & render_state.shown
         wanted = rig_priority(render_state.position, viewer, eligible, selected, held, self._budget).tolist()
         if needed is not None and eligible[needed]:
             wanted = list(dict.fromkeys([needed, *wanted]))[: max(self._budget, 1)]
-        changing = list(self.assigned.keys() ^ set(wanted))
+        self.fades.advance(wanted, LONGEST_FADE if cut else max(elapsed, 0) or 1)  # in a pause too
+        leaving = self.assigned.keys() - wanted
+        changing = [row for row in leaving if self.fades.is_over(row) or not render_state.shown[row]]
+        changing += set(wanted).difference(self.assigned)
         ready = set(changing if cut else self._ready(render_state, changing))
         for row in ready.intersection(self.assigned).difference(wanted):
             self._release(row)
@@ -73,6 +85,7 @@ class RigPool:
                 scale = self._height[row] / self.batch_of(row).scene_unit.size.height
                 puppet.root.scale = scale, scale, scale
                 self.instanced[row] = False
+                self.fades.start(row, at_once=cut)
                 newly_assigned.append(row)
         return newly_assigned
 
@@ -91,4 +104,5 @@ class RigPool:
 
     def _release(self, row: int) -> None:
         self._lenders.pop(row).release(self.assigned.pop(row))
+        self.fades.end(row)
         self.instanced[row] = True

@@ -15,7 +15,7 @@ from ...core.legs.foot_planter import MEMORY, FootPlanter
 from ...core.legs.ground_probe import GroundHeights
 from ...core.legs.motion import BodyPlaces, ClipFeet
 from ...core.world import RenderState, World
-from ..posing.offsets import PoseOffsets
+from .leg_ik import LegGoals
 from .leg_rig import LegRig
 
 
@@ -69,7 +69,7 @@ class SavedFeet:
 
 
 class FootTracker:
-    """Follows a preview's ticks, and gives the offsets that plant the feet at any moment of the last."""
+    """Follows a preview's ticks, and gives the IK goals that plant the feet at any moment of the last."""
 
     def __init__(self) -> None:
         # Of a rig that is shown on the spot: from there to where it is on its ground.
@@ -119,7 +119,7 @@ class FootTracker:
             _, at, was_at = np.intersect1d(new.ids, old.ids, return_indices=True)
             new.planter.take_over(at, old.planter, was_at)
 
-    def offsets(self, rig: LegRig, rows: Ints, render_state: RenderState, poses: Floats) -> PoseOffsets:
+    def goals(self, rig: LegRig, rows: Ints, render_state: RenderState, poses: Floats) -> LegGoals:
         herd = self._herds[rig]
         at, position = np.searchsorted(herd.rows, rows), render_state.position[rows] + self.travel
         footing = herd.planter.footing.back_towards(herd.planter.earlier, np.full(1, render_state.lag))
@@ -127,7 +127,7 @@ class FootTracker:
         bodies = BodyPlaces(
             to_points(position[:, :2]), position[:, 2], heading, herd.size[at], herd.shift[at]
         )
-        return rig.offsets(render_state.layers[rows], poses, bodies, render_state.tilt[rows], footing[at])
+        return rig.goals(render_state.layers[rows], poses, bodies, render_state.tilt[rows], footing[at])
 
     def save(self) -> SavedFeet | None:
         """Return the state, unless it has not followed for long enough to be what a replay would give."""

@@ -20,7 +20,7 @@ from ..rig.clip_table import ClipTable
 from ..rig.scratch_rig import open_scratch_rig
 from .contacts import ContactTable
 from .feet import Foot, find_feet
-from .leg_ik import LegSolver
+from .leg_ik import LegGoals, LegSolver
 from .leg_rig import LegRig
 from .limbs import Limb, propose_limbs
 from .survey import RigReader, RigSurvey, all_joints, survey_rig
@@ -91,8 +91,8 @@ def _moves_the_foot(
     pose = solver.pose(poses)
     lift = TRIAL * (lengths(pose.end - pose.hip)[0, 0] or FLOATING_REACH)
     still = IDENTITY[None]
-    offsets = solver.solve(pose, pose.end + lift, still[None], np.zeros((1, 1)), still, np.zeros((1, 3)))
-    channels, posed = with_offsets(clip_table.channels, reader.rig.puppet, poses, [offsets])
+    goals = LegGoals(pose, pose.end + lift, still[None], np.zeros((1, 1)), still, np.zeros((1, 3)))
+    channels, posed = with_offsets(clip_table.channels, reader.rig.puppet, poses, [solver.solve(goals)])
     reader.rig.puppet.pose(channels, posed[0])
     moved = reader.read()[1][foot.vertices].mean(axis=0) - foot.centre[sample]
     return bool(lengths(moved - lift) < 0.4 * lengths(lift))

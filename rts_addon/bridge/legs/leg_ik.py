@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -41,6 +42,35 @@ class LegPose:
     knee: Floats
     end: Floats  # the ankle, or without one the middle of the sole
     sole: Floats  # [n, L, Q, 3]
+
+
+class LegGoals(NamedTuple):
+    """What IK is to make of a pose. The goals of the feet are relative to the body."""
+
+    pose: LegPose
+    targets: Floats  # [n, L, 3]: for the legs' ends
+    turns: Floats  # [n, L, 4]: of the feet
+    yaw: Floats  # [n, L]: the part of that which is about the vertical
+    body_turn: Floats  # [n, 4], about the origin
+    body_shift: Floats  # [n, 3]
+
+    def distance(self) -> Floats:
+        """Estimate how far [n] the goals move the part of each unit that moves most."""
+        soles = self.pose.sole - self.pose.end[:, :, None]
+        moves = turned(to_matrices(self.turns)[:, :, None], soles) + self.targets[:, :, None] - self.pose.sole
+        return lengths(moves).max(axis=(1, 2)) + lengths(self.body_shift) + 2 * lengths(self.body_turn[:, 1:])
+
+    def weighted(self, weights: Floats) -> "LegGoals":
+        """Return the goals at these IK weights [n]. At 0 they leave the pose as it is."""
+        body, legs = weights[:, None], weights[:, None, None]
+        return LegGoals(
+            self.pose,
+            self.pose.end + (self.targets - self.pose.end) * legs,
+            unit(IDENTITY + (self.turns - IDENTITY) * legs),
+            self.yaw * body,
+            unit(IDENTITY + (self.body_turn - IDENTITY) * body),
+            self.body_shift * body,
+        )
 
 
 class LegSolver:
@@ -108,19 +138,9 @@ class LegSolver:
         )
         return np.where(self.has_hip, now + SLACK * np.maximum(full - now, 0) * self._has_knee, np.inf)
 
-    def solve(
-        self,
-        pose: LegPose,
-        targets: Floats,
-        turns: Floats,
-        yaw: Floats,
-        body_turn: Floats,
-        body_shift: Floats,
-    ) -> PoseOffsets:
-        """Return the offsets that take the legs' ends to `targets` [n, L, 3], and turn the feet [n, L, 4].
-
-        Those are relative to the body, which is itself turned [n, 4] about the origin, and shifted [n, 3].
-        """
+    def solve(self, goals: LegGoals) -> PoseOffsets:
+        """Return the offsets that take the legs and the body to their goals."""
+        pose, targets, turns, yaw, body_turn, body_shift = goals
         way, upper, lower = targets - pose.hip, pose.knee - pose.hip, pose.end - pose.knee
         distance = np.clip(lengths(way), SHORTEST * lengths(upper + lower), self.reach(pose))
         hinges = unit(turned(pose.matrices[:, self._carriers[:, 1], :3, :3], self._hinges))

@@ -1,4 +1,4 @@
-"""A rig's legs as foot IK uses them: it reads the feet from clips, and poses the legs for a footing."""
+"""A rig's legs as foot IK uses them: it reads the feet from clips, and gives IK goals for a footing."""
 
 from dataclasses import dataclass
 
@@ -8,12 +8,11 @@ from ...core.animation.layers import Layers
 from ...core.base.arrays import Floats
 from ...core.base.geometry2d import Points, to_pairs
 from ...core.legs.motion import BodyPlaces, ClipFeet, Footing, StandingPose
-from ..posing.offsets import PoseOffsets
 from ..posing.rotations import CONJUGATE, about, between, dot, from_channels, to_matrices, turned
 from ..rig.channels import quaternion_product
 from ..rig.clip_table import ClipTable
 from .contacts import ContactTable
-from .leg_ik import UP, LegSolver
+from .leg_ik import UP, LegGoals, LegSolver
 
 # How far the hips come down, in lengths of a leg. A foot that needs more peels off the ground.
 DEEPEST_DROP = 0.3
@@ -46,9 +45,9 @@ class LegRig:
             contacts.lying,
         )
 
-    def offsets(
+    def goals(
         self, layers: Layers, poses: Floats, bodies: BodyPlaces, tilt: Floats, footing: Footing
-    ) -> PoseOffsets:
+    ) -> LegGoals:
         """Return what takes the poses [n, C] to a footing, under roots that have this roll and pitch [n, 2].
 
         The work is done in each unit's upright frame, in its heights.
@@ -88,7 +87,7 @@ class LegRig:
         if tilt.any():
             untilt = from_channels("XYZ", np.column_stack([tilt, np.zeros(len(tilt))])) * CONJUGATE
             body_turn, shift = quaternion_product(untilt, body_turn), turned(to_matrices(untilt), shift)
-        return self.solver.solve(pose, targets, turns, footing.yaw, body_turn, shift)
+        return LegGoals(pose, targets, turns, footing.yaw, body_turn, shift)
 
     def _drop(self, legs: Floats, reach: Floats) -> Floats:
         """Return how far the hips have to come down [n] for legs [n, L, 3], from foot to hip, to reach."""

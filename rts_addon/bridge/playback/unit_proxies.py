@@ -26,7 +26,6 @@ from ..stage.followers import release
 from .proxy_followers import ProxyFollowers
 from .unit_proxy import OwnRigs
 
-CUT = 10  # ticks between two frames, from which on the eye cannot follow a unit
 DETAIL_WAITS = "Detail has changed. The next Play takes that in"
 
 
@@ -65,7 +64,7 @@ class UnitProxies:
         self._batches: dict[tuple[int, ...], InstanceBatch] = {}  # by their looks
         self._crowded: set[int] = set()  # the looks of copies that have been too many to be rigs
         self._pool = RigPool((), self.height, 0)
-        self._setting, self._tick = DetailSetting("", 0), -CUT
+        self._setting = DetailSetting("", 0)
         self._seated: tuple[MemberTable | None, list[str]] = None, units.ids  # what the rows were last
         self._painted: tuple[list[str], Ints] | None = None  # the teams, and each unit's
         self._clickable: tuple[dict[int, Puppet], dict[int, tuple[int, int]]] = {}, {}
@@ -140,9 +139,7 @@ class UnitProxies:
         if not self._painted or self._painted[0] != units.teams or (self._painted[1] != units.team).any():
             self._paint(render_state, units)
         if (pool := self._pool).batches:
-            cut = not 0 <= world.tick - self._tick < CUT
-            self._tick = world.tick
-            for row in pool.assign(render_state, viewer, units.alive, selected, needed, cut):
+            for row in pool.assign(render_state, viewer, units.alive, selected, needed, world.tick):
                 paint(pool.assigned[row].objects, units.team_of(row))
             for batch in pool.batches:
                 batch.show(render_state, pool.instanced)
@@ -222,7 +219,11 @@ class UnitProxies:
             poses = clip_table.poses(render_state.layers[np.array(rows)])
             offsets: list[PoseOffsets] = []
             if rig:
-                offsets.append(self.feet.offsets(rig, np.array(rows), render_state, poses))
+                goals = self.feet.goals(rig, np.array(rows), render_state, poses)
+                if self.batches:
+                    self._pool.fades.pace(rows, goals.distance())
+                    goals = goals.weighted(self._pool.fades.weights(rows))
+                offsets.append(rig.solver.solve(goals))
             if moving := self._roster.moving_parts.get(clip_table):
                 motion = render_state.odometer[rows], render_state.aim[rows], self.height[rows]
                 offsets.append(moving.offsets(poses, *motion))
@@ -265,7 +266,7 @@ class UnitProxies:
         for batch in set(self.batches).difference(batches.values()):
             batch.remove()
         self._batches, self._setting = batches, setting
-        self._tick, self._seated = -CUT, (None, units.ids)
+        self._seated = None, units.ids
         for group, batch in batches.items():
             batch.set_rows(self._roster.rows_of(group))
         self._pool = RigPool(batches.values(), self.height, setting.budget if setting.mode == "AUTO" else 0)

@@ -52,7 +52,8 @@ class FootSamples:
             self._samples.animation_of(row),
         )
         tilt = trajectories.rotations(column)[:, :2]
-        return rig.offsets(layers, rig.clip_table.poses(layers), self._places(row), tilt, footing)
+        goals = rig.goals(layers, rig.clip_table.poses(layers), self._places(row), tilt, footing)
+        return rig.solver.solve(goals)
 
     def _plant(self, rig: LegRig, rows: list[int]) -> None:
         count, at = len(self._sample_of), self._sample_of
