@@ -62,30 +62,37 @@ def test_a_wavering_viewer_swaps_nobody():
 
 
 def test_no_vertex_jumps_when_a_knight_changes_between_instance_and_rig():
-    """Each swap is held against what the unit would have shown without it, and a frame's own motion."""
-    knight = spawn(tagged("quaternius_knight.fbx"), 9, budget=2)
+    """Each swap is held against what the unit would have shown without it, and a frame's own motion.
+
+    An instance has no foot IK. So at a swap a rig has to show its raw clips, and in between its full IK.
+    """
+    knight = spawn(tagged("quaternius_knight.fbx"), 9, budget=4)
     for time, target in ((0.2, (0, -30)), (2.0, (0, -3)), (2.6, (0, -60))):
         add_move(knight, target, time=time, speed=3.1)
     films = {}
-    for mode in ("RIGS", "INSTANCES", "AUTO"):
-        bpy.context.scene.rts.detail.mode, films[mode] = mode, []
+    for name in ("RAW", "RIGS", "INSTANCES", "AUTO"):
+        bpy.context.scene.rts.detail.mode, films[name] = name.replace("RAW", "RIGS"), []
+        knight.rts.unit_type.foot_ik = name != "RAW"
         preview = play()
         for tick in range(100):
-            preview.selected = np.isin(np.arange(9), (tick // 2 % 9, (tick // 2 + 4) % 9))
-            films[mode].append((rigs(), shapes()))
-    jumps, motions = [], []
+            preview.selected = np.isin(np.arange(9), (0, *(tick // 2 + np.array([0, 3, 5])) % 8 + 1))
+            films[name].append((rigs(), shapes()))
+
+    def apart(row, name, tick, other_tick):
+        offsets = films["AUTO"][tick][1][row] - films[name][other_tick][1][row]
+        return np.linalg.norm(offsets, axis=1).max() / preview.proxies.height[row]
+
+    jumps, motions, last_of_the_ik = [], [], []
     for tick in range(1, 100):
-        (before, _), (after, shown) = films["AUTO"][tick - 1 : tick + 1]
+        (before, _), (after, _) = films["AUTO"][tick - 1 : tick + 1]
         for row in before ^ after:
-            unswapped, height = (
-                films["INSTANCES" if row in after else "RIGS"][tick][1][row],
-                preview.proxies.height[row],
-            )
-            jumps.append(np.linalg.norm(shown[row] - unswapped, axis=1).max() / height)
-            motions.append(
-                np.linalg.norm(shown[row] - films["RIGS"][tick - 1][1][row], axis=1).max() / height
-            )
+            jumps.append(apart(row, "INSTANCES" if row in after else "RAW", tick, tick))
+            motions.append(apart(row, "RAW", tick, tick - 1))
+        last_of_the_ik += [apart(row, "RAW", tick - 1, tick - 1) for row in before - after]
     assert len(jumps) > 100 and max(jumps) < 0.02 and max(jumps) < max(motions) / 3
+    assert 0 < max(last_of_the_ik) < 0.03
+    kept = [(apart(0, "RIGS", tick, tick), apart(0, "RAW", tick, tick)) for tick in range(20, 100)]
+    assert np.max(kept, axis=0)[0] < 0.01 and np.max(kept, axis=0)[1] > 0.1
 
 
 def test_a_rig_is_kept_until_its_fade_is_over():

@@ -34,6 +34,7 @@ def sampled_by(deed):
 @pytest.mark.parametrize("file", RIGS)
 def test_a_real_rigs_instances_are_where_its_vertices_are(file):
     top = spawn(tagged(file), 3, mode="INSTANCES")
+    top.rts.unit_type.foot_ik = False  # which only a real rig has
     add_move(top, (40 * RIGS[file][0], 0), speed=RIGS[file][3])
     authored = snapshot()
     preview = play()
