@@ -28,7 +28,7 @@ _LEAST_SCALE = 1e-4  # Godot cannot invert a transform that is scaled to nothing
 
 
 @dataclass(frozen=True)
-class Joint:
+class SkinJoint:
     """A bone of the exported skeleton: one of the unit's objects, or a bone of that."""
 
     name: str
@@ -53,7 +53,7 @@ class UnitModel:
         self._channels = channels
         self._hiding = [column for (_, path, _), column in channels.column.items() if path == "hide_viewport"]
         self._names = SafeNames(["Model", "Skeleton3D", "Unit Root"])
-        self.joints: list[Joint] = []
+        self.joints: list[SkinJoint] = []
         self._index: dict[tuple[int, str | None], int] = {}
         for part, obj in enumerate(self._objects):  # bones first, so that they keep their names
             for bone in obj.pose.bones.keys() if obj.pose else ():
@@ -107,7 +107,7 @@ class UnitModel:
                 is_held = obj.parent_type == "BONE" and pose and obj.parent_bone in pose.bones
                 parent = self._add_joint(above, obj.parent_bone if is_held else None)
             self._index[part, bone] = len(self.joints)
-            self.joints.append(Joint(name, part, bone, parent))
+            self.joints.append(SkinJoint(name, part, bone, parent))
         return self._index[part, bone]
 
     def _local_transforms(self, objects: list[Any]) -> list[tuple[float, ...]]:
