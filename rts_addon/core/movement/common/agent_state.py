@@ -30,6 +30,7 @@ _STEERING_ONLY = {
     "bypass_angle",
 }
 _READ_BY_STEERING = {"row", "movable", "target", "throttle", "travelling", "queue_head", "at_work"}
+_READ_BY_STEERING |= {"slowing", "_haste"}
 _ORDERS_ONLY = {"target_z", "final_facing", "path_status", "group_path_status"}
 _ORDERS_ONLY |= {"_pace_factor", "_rules", "_speed_factor", "_has_speed"}
 
@@ -64,9 +65,12 @@ class AgentState(NarrowState):
     steer_z = per_unit(np.nan)
     goal_distance = per_unit(0.0)  # in radii and in plan, before this tick's step
     distance_beyond = per_unit(0.0)  # the path's length after the steering target
-    pace = per_unit(0.0)  # the ordered speed, times the ground's speed factor
+    pace = per_unit(0.0)  # the ordered speed, times the ground's speed factor and any haste
     _ordered_pace = per_unit(0.0)
     _ground_speed = per_unit(1.0)
+    # The body's speed factor, in two parts. Haste raises the pace, which bounds all steps and ranges.
+    _haste = per_unit(1.0)  # at least 1
+    slowing = per_unit(1.0)  # at most 1
     _pace_factor = per_unit(1.0)  # pace over natural speed; NaN for an absolute pace
     throttle = per_unit(1.0)  # factor on the pace that keeps it in its rank
     facing = per_unit(np.nan)  # the heading to take when standing, if any
@@ -139,7 +143,9 @@ class AgentState(NarrowState):
             return changed
         known = changed[self._rules[changed] >= 0]
         self.movable, self._rules[changed] = movable, rules[changed]
-        self._speed_factor[changed] = bodies.speed_factor[changed]
+        factor = self._speed_factor[changed] = bodies.speed_factor[changed]
+        self._haste[changed], self.slowing[changed] = np.maximum(factor, 1), np.minimum(factor, 1)
+        self._update_pace(changed)
         self.summarise_rules()
         return known
 
@@ -194,11 +200,14 @@ class AgentState(NarrowState):
     def set_ground_speed(self, rows: Ints, factor: Floats) -> None:
         """Set the speed factor of the road or mud that these units stand on."""
         self._ground_speed[rows] = factor
-        self.pace[rows] = self._ordered_pace[rows] * factor
+        self._update_pace(rows)
 
     def _order_pace(self, rows: Ints, speed: Floats | float) -> None:
         self._ordered_pace[rows] = speed
-        self.pace[rows] = speed * self._ground_speed[rows]
+        self._update_pace(rows)
+
+    def _update_pace(self, rows: Ints) -> None:
+        self.pace[rows] = self._ordered_pace[rows] * self._ground_speed[rows] * self._haste[rows]
 
     def distance_to_goal(self) -> Floats:
         """Return [N], in radii. It is infinite for a unit that is over or under its goal."""
@@ -247,6 +256,6 @@ class AgentState(NarrowState):
         if len(rows := self.mobility.heavy):
             way_left = distance[rows] + self.distance_beyond[rows]
             braking[rows] = np.sqrt(2 * BRAKING * self.mobility.acceleration[rows] * way_left)
-        speed = np.minimum(self.pace * self.throttle * self.bodies.speed_factor, braking)
+        speed = np.minimum(self.pace * self.throttle * self.slowing, braking)
         speed = np.minimum(speed, distance * (1 / DT)) * (self.walking & self.movable & ~self.queueing)
         return offset * (speed / (distance + TINY)), speed

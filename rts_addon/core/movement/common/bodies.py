@@ -76,7 +76,7 @@ class Bodies(NarrowState):
         }
 
     def inputs(self) -> tuple[str, ...]:
-        return "z", "heading", "solid", "speed_factor", "priority", "collides_with", "yields_to", "patient"
+        return "z", "heading", "solid", "priority", "collides_with", "yields_to", "patient"
 
     def outputs(self) -> tuple[str, ...]:
         return "z", "heading"

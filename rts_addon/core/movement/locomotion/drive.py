@@ -128,7 +128,7 @@ class VehicleDrive(NarrowState):
         most = np.where(agents.bypass_angle[rows] != 0, np.pi, MAX_SWERVE * ~self._in_line[rows])
         turn = wrapped(np.angle(target) + swerve.clip(-most, most) * ~(is_last & (distance < size)))
         turn = np.where(yields, np.angle(wanted * ahead.conj()), turn)
-        speed, pace = length(wanted), agents.pace[rows] * agents.bodies.speed_factor[rows]
+        speed, pace = length(wanted), agents.pace[rows] * agents.slowing[rows]
 
         behind = goes & (np.abs(turn) > np.where(yields, np.pi / 2, BEHIND))
         backs = behind & (yields | is_last & (distance < size * np.where(circle > 0, BACKING_DISTANCE, 1)))

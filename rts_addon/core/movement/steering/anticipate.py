@@ -73,7 +73,7 @@ class AnticipateSteering(SteeringModel, NarrowState):
             desired * self._rotation + self._avoidance, np.where(agents.walking, speed, agents.pace)
         )
         if len(rows := agents.giving_way.nonzero()[0]):
-            steered[rows] = agents.making_room[rows] * agents.pace[rows] * agents.bodies.speed_factor[rows]
+            steered[rows] = agents.making_room[rows] * agents.pace[rows] * agents.slowing[rows]
         if plans:
             self._speed_share = following_speed_share(agents, steered, pairs)
         wanted = steered * self._speed_share + self.agents.push * agents.pace

@@ -21,7 +21,7 @@ class ClassicSteering(SteeringModel):
         separation: Points = np.multiply(self.agents.push, settings.classic_separation_weight)
         to_target = normalize_or_zero(offset) * settings.classic_target_weight
         off_wall = agents.wall_normal * settings.classic_obstacle_weight
-        pace = agents.pace * agents.bodies.speed_factor
+        pace = agents.pace * agents.slowing
         walk = normalize_or_zero(np.add(to_target + separation, off_wall)) * pace
         arrives = np.abs(offset) + agents.distance_beyond <= pace * DT
         pushed = clamp_length(separation, 1) * agents.pace

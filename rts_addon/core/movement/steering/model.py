@@ -103,5 +103,5 @@ class CheckedSteering(SteeringModel):
             raise Problem(self._subject, f"velocity() has to return an array of numbers of the shape {shape}")
         if not np.isfinite(given[state.movable]).all():
             raise Problem(self._subject, "velocity() returned NaN or infinity", "Look for a division by 0")
-        limit = TOP_SPEED * state.pace * np.maximum(state.bodies.speed_factor, 1)
+        limit = TOP_SPEED * state.pace
         return to_pairs(clamp_length(np.where(state.movable, to_points(given), 0), limit))

@@ -54,7 +54,7 @@ class StuckDetector(NarrowState):
 
     def _time_jams(self, trying: Bools) -> None:
         agents = self._agents
-        enough = (JAM_SPEED * JAMMED_AFTER) * agents.pace * agents.bodies.speed_factor
+        enough = (JAM_SPEED * JAMMED_AFTER) * agents.pace * agents.slowing
         held = trying & (length(agents.position - self._anchor) < enough)
         np.copyto(self._anchor, agents.position, where=~held)
         agents.jam_time = (agents.jam_time + CHECK_TICKS * DT) * held
