@@ -262,9 +262,17 @@ class FootPlanter:
     def _state_of(
         bodies: BodyPlaces, clip: ClipFeet, ticks_down: Ints, is_stepping: Bools, hop_height: Floats
     ) -> PlanterState:
-        sole = clip.points.copy(), clip.centre.copy(), clip.rise.copy(), clip.is_down.copy()
-        body = bodies.position.copy(), bodies.heading.copy()
-        return PlanterState(*body, *sole, ticks_down, is_stepping, hop_height)
+        return PlanterState(
+            bodies.position.copy(),
+            bodies.heading.copy(),
+            clip.points.copy(),
+            clip.centre.copy(),
+            clip.rise.copy(),
+            clip.is_down.copy(),
+            ticks_down,
+            is_stepping,
+            hop_height,
+        )
 
 
 def _clear_of_the_ground(
