@@ -28,6 +28,7 @@ STRAINED = 0.42  # the drift at which a foot does not wait for its swing
 MOST_DRIFT = 0.7  # beyond this it is dragged along
 MOST_LEAD = 0.3  # how far ahead of a moving body a step may land
 HIGHEST_HOP = 0.1
+NEGLIGIBLE = 1e-3  # a shorter way takes no step, or rounding would decide whether a foot is lifted
 LIFTED = 0.01  # a step that is no higher yet is called off, if the foot is needed after all
 HIGHEST_STEP = 0.7  # of the ground, over what a slope explains
 LOWEST_FOOT = 0.1  # under the body's plane
@@ -112,6 +113,7 @@ class FootPlanter:
         lead = _at_most(carried * standing.step_ticks / 2, MOST_LEAD * reach)
         turn_lead = np.clip(turn * standing.step_ticks / 2, -STRAINED_YAW, STRAINED_YAW)
         distance = np.abs(lead - drift) + np.abs(turn_lead - yaw) * standing.half_size.real * size
+        distance *= distance > NEGLIGIBLE * reach
         hop_height = np.maximum(old.hop_height, np.minimum(distance / 2, HIGHEST_HOP * reach))
         hop_height = hop_height * (is_stepping & (progress < 1))
 

@@ -68,6 +68,11 @@ def test_the_planter_forgets_how_it_started():
     assert all(np.allclose(vars(whole)[name], vars(late)[name], atol=1e-6) for name in vars(whole))
 
 
+def test_a_rounding_error_takes_no_step():
+    footings = plant([0j] * 5 + [1e-6 + 0j] * 25, [0.0] * 30)
+    assert all(each.is_locked.all() and not each.hop.any() for each in footings)
+
+
 def test_feet_go_along_with_a_teleport():
     last = plant([0j, 0j, 9 + 0j], [0.0] * 3)[-1]
     assert np.allclose(last.spot, 9 + 2 * STANDING.home) and np.allclose(
