@@ -1,4 +1,4 @@
-"""Makes docs/pictures from a real Blender window: python -m scripts.pictures [NAME ...].
+"""Makes the screenshots in docs/pictures from a real Blender window: python -m scripts.pictures [NAME ...].
 
 It needs Blender, Xvfb and Pillow. What happens in each picture is in tests/window/plays/guides/pictures.py.
 """
@@ -16,8 +16,9 @@ from build import ROOT, build
 from .find_blender import SETTING, find_blender
 
 FOLDER = ROOT / "docs" / "pictures"
-NAMES = ("caravan", "battle", "drill", "audition")
+NAMES = ("caravan", "battle", "drill", "skirmish", "audition", "proposals", "inspector", "compare", "strips")
 WIDTH, HEIGHT = 1200, 720
+TOP_ROWS = {"strips": 365}  # of the pictures that do not need the whole window
 FILM_SIZE, FRAME_MILLISECONDS = (900, 540), 67  # a frame is two ticks
 POINTER = ((0, 0), (0, 19), (5, 15), (8, 22), (11, 21), (8, 14), (14, 14))
 
@@ -58,6 +59,7 @@ def shoot(blender: str, name: str, shots: Path) -> None:
                 "TMPDIR": folder,
                 "PLAY_PIXELS": f"{folder}/Xvfb_screen0",
                 "PLAY_SHOTS": str(shots),
+                "RTS_PREVIEW_GPU": "opengl",
             }
             try:
                 command = [blender, *window, "--python-exit-code", "1", "--python", *play]
@@ -69,7 +71,7 @@ def shoot(blender: str, name: str, shots: Path) -> None:
 def encode(shots: Path, path: Path) -> None:
     frames = [with_pointer(shot) for shot in sorted(shots.glob("*.png"))]
     if len(frames) == 1:
-        frames[0].save(path, quality=72, method=6)
+        frames[0].crop((0, 0, WIDTH, TOP_ROWS.get(path.stem, HEIGHT))).save(path, quality=72, method=6)
         return
     first, *rest = (frame.resize(FILM_SIZE, Image.Resampling.LANCZOS) for frame in frames)
     only_changes = {"kmax": 0, "method": 4}  # no key frames
