@@ -323,7 +323,7 @@ def test_the_script_in_the_docs_sets_up_a_siege_that_red_wins(tmp_path):
     ground()
     objects = {"barracks": box("Barracks", size=(3, 3, 3)), "camp": empty("Camp", location=(-6, 0, 0))}
     objects["guard"] = tag("UNIT", box("Guard", 20))
-    section = (ROOT / "docs/skirmish.md").read_text("utf-8").partition("### From a Blender script")[2]
+    section = (ROOT / "docs/skirmish.md").read_text("utf-8").partition("## From a Blender script")[2]
     exec(section.split("```")[1].removeprefix("py"), {"bpy": bpy, **objects})
     objects["barracks"].rts.health = 15
     assert faults() == [] and ending(exported(tmp_path), 6)[0].winner == "red"
