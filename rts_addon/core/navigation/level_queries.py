@@ -38,7 +38,7 @@ class LevelQueries:
     def height_at(self, points: Floats, z: Each = nan) -> Floats:
         """Return the height [N] of the floor nearest to z, or of the highest. It is finite everywhere."""
         places = to_points(points)
-        return self.ground.height_at(places, np.broadcast_to(z, len(places)))
+        return self.ground.height_at(places, np.zeros(len(places)) + z)
 
     def clearance(
         self, points: Floats, reach: Each, z: Each = nan, height: Each = 0
@@ -95,12 +95,15 @@ class LevelQueries:
         """
         first, last = to_points(starts), to_points(ends)
         z, end_z = self.height_at(starts, z), self.height_at(ends, end_z)
-        clear = self._stacks[0].no_obstacle_between(first, last, z, end_z)
-        eyes = [
-            np.column_stack([to_pairs(points), floor + EYE_LEVEL * np.maximum(tall, self._heights[0])])[clear]
-            for points, floor, tall in ((first, z, height), (last, end_z, end_height))
-        ]
-        clear[clear] = ~self.ground.blocks_sight(*eyes)
+        if self._only:
+            clear = self._only.no_obstacle_between(first, last)
+        else:
+            clear = self._stacks[0].no_obstacle_between(first, last, z, end_z)
+        eyes, shortest = np.empty((2, len(first), 3)), self._heights.item(0)
+        eyes[0, :, :2], eyes[0, :, 2] = to_pairs(first), z + EYE_LEVEL * np.maximum(height, shortest)
+        eyes[1, :, :2], eyes[1, :, 2] = to_pairs(last), end_z + EYE_LEVEL * np.maximum(end_height, shortest)
+        if len(rows := clear.nonzero()[0]):
+            clear[rows] = ~self.ground.blocks_sight(*eyes.take(rows, axis=1))
         return clear
 
     def fits(self, points: Floats, radius: Each, z: Each = nan, height: Each = 0) -> Bools:
@@ -137,10 +140,16 @@ class LevelQueries:
         return self._stack_of_height[np.minimum(self._heights.searchsorted(height), len(self._heights) - 1)]
 
     def _by_stack(
-        self, height: Each, *values: np.ndarray | float
+        self, height: Each, points: Points, *values: np.ndarray | float
     ) -> Iterator[tuple[LayerStack, Ints, list[np.ndarray]]]:
-        """Yield each stack with the queries that are for it, and their values."""
-        numbers, *arrays = np.broadcast_arrays(self._stack_number(height), *values)
+        """Yield each stack with the queries that are for it, and their points and values."""
+        if not (count := len(points)):
+            return
+        arrays = [points, *(each if isinstance(each, np.ndarray) and each.shape == (count,) else np.full(count, each) for each in values)]
+        if len(self._stacks) == 1:
+            yield self._stacks[0], np.arange(count), arrays
+            return
+        numbers = np.broadcast_to(self._stack_number(height), count)
         for number, stack in enumerate(self._stacks):
             if len(rows := (numbers == number).nonzero()[0]):
                 yield stack, rows, [array[rows] for array in arrays]

@@ -61,7 +61,10 @@ class Navigator(PathQueries):
 
     @property
     def work_done(self) -> int:
-        return super().work_done + sum(each.work_done for each in self._companions.values())
+        work = super().work_done
+        for companion in self._companions.values():
+            work += companion.work_done
+        return work
 
     @property
     def has_water(self) -> bool:
@@ -178,8 +181,9 @@ class Navigator(PathQueries):
 
     def cover(self, centre: Floats, radius: float) -> None:
         """Limit the mesh to a disc. The first call rebuilds it at once; later ones leave that to `step`."""
-        self._disc = complex(*centre[:2]), radius
-        self.version += max([layer.cover(*self._disc) for layer in self._layers])
+        if (disc := (complex(centre[0], centre[1]), radius)) != self._disc:
+            self._disc = disc
+            self.version += max([layer.cover(*disc) for layer in self._layers])
 
     def step(self) -> None:
         """Rebuild a few tiles. `version` grows when the last is done, which makes units replan."""

@@ -34,6 +34,12 @@ class Grid:
         column, row = self._columns_and_rows(points - self.low)
         return row * self.columns + column
 
+    def cell_of(self, point: complex) -> int:
+        """The same for one point."""
+        offset = point - self.low
+        column = min(max(0, offset.real / self.side), self.columns - 1)
+        return int(min(max(0, offset.imag / self.side), self.rows - 1)) * self.columns + int(column)
+
     def corner(self, cells: Ints) -> Points:
         """Return the low corner of each cell."""
         return self.low + (cells % self.columns + 1j * (cells // self.columns)) * self.side

@@ -9,15 +9,18 @@ The walls of a mesh terrain form no closed outlines. What lies beyond them is to
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import compress
 
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, cross, cut, least_of_each, nearest_on, segment_distance, spread, unit
 from .grid import Boxes, Grid
+from .wall_probe import ANCHOR, TooManyWallsError, WallProbe
 from .walls import Walls
 
-ANCHOR = complex(0.4142135623, 0.5772156649)  # within a cell; no authored wall runs through it
+FEW = 24  # up to this many queries are answered one by one, by a `WallProbe`
 OVERLAP_TOLERANCE = 1e-6  # the share of its radius by which a disc may overlap a wall and still be clear
 MAX_BATCH_PAIRS = 300_000  # about how many pairs of a query and a piece are held in memory
 
@@ -29,6 +32,7 @@ class FloorMask:
         self._has_floor = has_floor
         at_centre, self._mixed = grid.sample(has_floor, walls["start"], walls["end"])
         self.void: Bools = ~at_centre & ~self._mixed  # [cells]
+        self.may_lack_floor: Bools = self.void | self._mixed
 
     def lacks_floor(self, points: Points, cell: Ints) -> Bools:
         lacks = self.void[cell]
@@ -66,6 +70,7 @@ class WallIndex:
         # The mean over the cells that have any.
         self._pieces_per_cell = len(piece) / max(1, int(np.count_nonzero(per_cell)))
         self._near_cells: dict[int, Bools] = {}
+        self._probe = WallProbe(grid, walls, self._cell_start, self.wall[self._cell_pieces], self._winding)
 
     def near(self, points: Points, reach: float) -> Ints:
         """Return the indices of the points that may be within reach of blocked ground."""
@@ -100,9 +105,28 @@ class WallIndex:
 
     def inside_polygon(self, points: Points) -> Bools:
         """Whether each point is inside a polygonal solid or off the ground. Discs do not count."""
+        if len(points) <= FEW:
+            with suppress(TooManyWallsError):
+                return np.array(self._are_inside(points.tolist()), bool)
         cell = self.grid.cell(points)
         inside = self._inside_outline(points, cell)
         return inside | self._floor.lacks_floor(points, cell) if self._floor else inside
+
+    def _are_inside(self, points: list[complex]) -> list[bool]:
+        """The same for a few points."""
+        inside = list(map(self._probe.is_inside, points))
+        if self._floor:
+            cells = {at: self._probe.cell(point) for at, point in enumerate(points) if not inside[at]}
+            if rows := [at for at, cell in cells.items() if self._floor.may_lack_floor.item(cell)]:
+                asked = np.array([points[at] for at in rows]), np.array([cells[at] for at in rows])
+                for at, lacks in zip(rows, self._floor.lacks_floor(*asked).tolist(), strict=True):
+                    inside[at] = lacks
+        return inside
+
+    def _still_free(self, points: list[complex], clear: list[bool]) -> Bools:
+        """Return which of a few points are `clear` of walls, and not inside a solid either."""
+        inside = iter(self._are_inside(list(compress(points, clear))))
+        return np.array([is_clear and not next(inside) for is_clear in clear], bool)
 
     def _inside_outline(self, points: Points, cell: Ints) -> Bools:
         winding = self._winding[cell]
@@ -131,6 +155,10 @@ class WallIndex:
 
         The distance is negative inside a disc, and at most `reach`.
         """
+        if 0 < len(points) <= FEW:
+            with suppress(TooManyWallsError):
+                gaps, ways = zip(*map(self._probe.nearest_wall, points.tolist(), reach.tolist()), strict=True)
+                return np.array(gaps, float), np.array(ways)
         distance, away = np.array(reach, float), np.zeros(len(points), complex)
         for rows in self.batches(np.arange(len(points)), reach):
             batch = points[rows]
@@ -148,6 +176,10 @@ class WallIndex:
 
     def fits(self, points: Points, radius: Floats) -> Bools:
         """Whether a disc of each radius can stand at each point."""
+        if len(points) <= FEW:
+            with suppress(TooManyWallsError):
+                places, sizes = points.tolist(), (radius * (1 - OVERLAP_TOLERANCE)).tolist()
+                return self._still_free(places, [not way for _, way in map(self._probe.nearest_wall, places, sizes)])
         fits, largest = np.ones(len(points), bool), radius.max(initial=0)
         rows = self.near(points, largest)
         if len(rows):
@@ -162,6 +194,11 @@ class WallIndex:
 
     def in_sight(self, starts: Points, ends: Points, radius: Floats) -> Bools:
         """Whether a disc can move straight from each start to its end."""
+        if len(starts) <= FEW:
+            with suppress(TooManyWallsError):
+                places, widths = starts.tolist(), (radius * (1 - OVERLAP_TOLERANCE)).tolist()
+                hits = map(self._probe.hits_wall, places, ends.tolist(), widths)
+                return self._still_free(places, [not hit for hit in hits])
         clear = np.ones(len(starts), bool)
         for rows in self._candidate_batches(starts, ends, radius):
             clear[rows[self._hits(starts[rows], ends[rows], radius[rows])[0]]] = False

@@ -1,7 +1,9 @@
 """The ground of a terrain given as `bounds`, `heights` or a `grid`. It has one floor, and no roads."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from ..geometry.walls import Walls, cell_walls
 from ..geometry.water import in_polygons, shore_walls
 from .outlines import Outlines, Seams
 
+FEW = 10  # up to this many heights are found one by one
 MAX_WALLS = 8000  # with more walls than this, the default step height is raised
 HIGHER_STEPS = (1.5, 2, 3, 4)  # in unit radii
 
@@ -31,21 +34,28 @@ class Heightfield:
         self.step_height = radius if settings.step_height is None else settings.step_height
         self._heights = np.zeros((2, 2)) if terrain.heights is None else _fill_holes(terrain.heights)
         self.is_level = bool(np.ptp(self._heights) == 0)
+        self._cell = self._cell_size(*(side - 1 for side in self._heights.shape))
 
     def height_at(self, points: Points, z: Floats | None = None) -> Floats:
         """Beyond the bounds, the height is the rim's."""
         heights = self._heights
         if self.is_level:
             return np.full(len(points), heights[0, 0])
+        if len(points) <= FEW:
+            return np.array([*map(self._height_under, points.tolist())], float)
         rows, columns = heights.shape
-        cell = self._cell_size(rows - 1, columns - 1)
-        x = np.clip((points.real - self.low.real) / cell.real, 0, columns - 1)
-        y = np.clip((points.imag - self.low.imag) / cell.imag, 0, rows - 1)
+        x = np.minimum(np.maximum((points.real - self.low.real) / self._cell.real, 0), columns - 1)
+        y = np.minimum(np.maximum((points.imag - self.low.imag) / self._cell.imag, 0), rows - 1)
         column, row = np.minimum(x.astype(np.intp), columns - 2), np.minimum(y.astype(np.intp), rows - 2)
-        x, y, corner = x - column, y - row, row * columns + column
-        below = heights.take(corner) * (1 - x) + heights.take(corner + 1) * x
-        above = heights.take(corner + columns) * (1 - x) + heights.take(corner + columns + 1) * x
-        return below * (1 - y) + above * y
+        return _bilinear(heights.take, row * columns + column, columns, x - column, y - row)
+
+    def _height_under(self, point: complex) -> float:
+        """The same for one point, without the cost of a numpy call for each step."""
+        rows, columns = self._heights.shape
+        x, y = (point.real - self.low.real) / self._cell.real, (point.imag - self.low.imag) / self._cell.imag
+        column, x = (0, 0) if not x > 0 else (int(x), x % 1) if x < columns - 1 else (columns - 2, 1)
+        row, y = (0, 0) if not y > 0 else (int(y), y % 1) if y < rows - 1 else (rows - 2, 1)
+        return _bilinear(self._heights.item, row * columns + column, columns, x, y)
 
     def has_ground(self, points: Points) -> Bools:
         """Whether each point is within the bounds, and not over a hole."""
@@ -71,7 +81,9 @@ class Heightfield:
 
     def blocks_sight(self, starts: Floats, ends: Floats) -> Bools:
         """Samples each line about once a cell. A grid's blocked cells are walls, and are left to those."""
-        cell = self._cell_size(*(side - 1 for side in self._heights.shape))
+        cell, floor = self._cell, self._heights.item(0)
+        if self.is_level and not np.count_nonzero(np.minimum(starts[:, 2], ends[:, 2]) < floor):
+            return np.zeros(len(starts), bool)
         counts = (np.hypot(*(ends - starts)[:, :2].T) // min(cell.real, cell.imag)).astype(np.intp) + 1
         line, number = spread(counts)
         x, y, z = (starts[line] + (ends - starts)[line] * ((number + 0.5) / counts[line])[:, None]).T
@@ -126,6 +138,13 @@ class Heightfield:
         steep = np.hypot(slope_x, slope_y) > math.tan(slope_limit)
         bank = np.where(slope_x > slope_y, _bank_heights(rise_x, steep), _bank_heights(rise_y.T, steep.T).T)
         return np.where(np.isfinite(rise_x), np.where(steep, bank, 0), np.inf)
+
+
+def _bilinear(height: Callable[[Any], Any], corner: Any, columns: int, x: Any, y: Any) -> Any:
+    """Interpolate in the cell whose low corner has this flat index, for numbers or for arrays."""
+    below = height(corner) * (1 - x) + height(corner + 1) * x
+    above = height(corner + columns) * (1 - x) + height(corner + columns + 1) * x
+    return below * (1 - y) + above * y
 
 
 def _bank_heights(rise: Floats, steep: Bools) -> Floats:

@@ -10,7 +10,7 @@ from ...base.geometry2d import Points, unit
 from ..geometry.free_point import nearest_free_point
 from ..geometry.grid import Grid
 from ..geometry.level_cache import level_cache
-from ..geometry.wall_index import FloorMask, WallIndex
+from ..geometry.wall_index import FEW, FloorMask, WallIndex
 from ..geometry.walls import LANDSCAPE, SHORE, Walls, rim_walls
 from ..ground.ground import Ground
 from ..ground.mesh_ground import MeshGround
@@ -37,18 +37,21 @@ class WallQueries:
 
     def clearance(self, points: Points, reach: Floats | float) -> tuple[Floats, Points]:
         """Return the signed distance to blocked ground, and the direction away from or out of it."""
-        index = self.wall_index()
-        distance, away = np.full(len(points), reach, float), np.zeros(len(points), complex)
-        rows = index.near(points, distance.max(initial=0))
-        if len(rows):
-            epsilon = self._smallest * MIN_RADIUS
-            asked = distance[rows]
-            gap, away[rows] = index.nearest_wall(points[rows], np.maximum(asked, epsilon))
-            distance[rows] = np.minimum(gap, asked)
-            rows = rows[(gap < epsilon / 2) | index.inside_polygon(points[rows])]
-            if len(rows):
-                out = self.nearest_free(points[rows], epsilon) - points[rows]
-                distance[rows], away[rows] = epsilon - np.abs(out), unit(out)
+        index, reach = self.wall_index(), np.zeros(len(points)) + reach
+        if len(points) <= FEW:
+            return self._clearance(points, reach)
+        away = np.zeros(len(points), complex)
+        if len(rows := index.near(points, reach.max())):
+            reach[rows], away[rows] = self._clearance(points[rows], reach[rows])
+        return reach, away
+
+    def _clearance(self, points: Points, reach: Floats) -> tuple[Floats, Points]:
+        index, epsilon = self.wall_index(), self._smallest * MIN_RADIUS
+        gap, away = index.nearest_wall(points, np.maximum(reach, epsilon))
+        distance = np.minimum(gap, reach)
+        if len(rows := ((gap < epsilon / 2) | index.inside_polygon(points)).nonzero()[0]):
+            out = self.nearest_free(points[rows], epsilon) - points[rows]
+            distance[rows], away[rows] = epsilon - np.abs(out), unit(out)
         return distance, away
 
     def in_sight(self, starts: Points, ends: Points, radius: Floats | float) -> Bools:
@@ -78,7 +81,7 @@ class WallQueries:
         return self._index
 
     def _radii(self, radius: Floats | float, count: int) -> Floats:
-        return np.maximum(radius, np.full(count, self._smallest * MIN_RADIUS))
+        return np.maximum(radius, self._smallest * MIN_RADIUS, out=np.empty(count))
 
     def _grid_of(self, min_radii: float, max_cells: int) -> Grid:
         side = max(min_radii * self._smallest, self._ground.extent / max_cells)

@@ -20,6 +20,8 @@ from .mesh import NavMesh, Wall, build_mesh
 SITES_PER_STEP = 48  # no further tile is begun in a step that has added or removed this many
 BAND_STEPS = 300  # how long tiles stay covered for a unit beyond the Caravan's range
 
+_CORNERS = 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j
+
 
 class _ShallowDict(dict[Any, Any]):
     """A dict whose values are replaced but never mutated, so a copy of the world can copy it shallowly."""
@@ -43,6 +45,7 @@ class TileCache:
         count = grid.rows * grid.columns
         self._centres = grid.corner(np.arange(count)) + grid.side * (0.5 + 0.5j)  # [tiles]
         self._in_disc: Bools = np.ones(count, bool)
+        self._disc = 0j, 0.0, 0.0  # its centre, its radius, and how far it may move with no tile changing
         self._coverable = self._covered = wanted
         self._band_ends = np.zeros(count, np.int64)  # [tiles]: the step until which each is kept
         self._steps = self._next_expiry = 0
@@ -79,9 +82,14 @@ class TileCache:
 
     def cover(self, centre: complex, radius: float) -> None:
         """Cover only the tiles that touch this disc."""
+        last_centre, last_radius, slack = self._disc
+        if radius == last_radius and abs(centre - last_centre) < slack:
+            return
         offset, half = self._centres - centre, self.grid.side / 2
         x, y = np.maximum(np.abs(offset.real) - half, 0), np.maximum(np.abs(offset.imag) - half, 0)
-        in_disc = x * x + y * y <= radius * radius
+        squared = x * x + y * y
+        in_disc = squared <= radius * radius
+        self._disc = centre, radius, float(np.abs(np.sqrt(squared) - radius).min())
         if not np.array_equal(in_disc, self._in_disc):
             self._in_disc = in_disc
             self._update_coverage()
@@ -103,8 +111,11 @@ class TileCache:
 
     def covers(self, points: Points, radius: float) -> Bools:
         """Whether a unit at each point stands wholly on covered tiles."""
-        if self._covered.all():
+        if np.count_nonzero(self._covered) == len(self._covered):
             return np.ones(len(points), bool)
+        if len(points) == 1:  # an end of a path
+            corners = (points.item() + radius * corner for corner in _CORNERS)
+            return np.array([all(map(self._covered.item, map(self.grid.cell_of, corners)))])
         return np.logical_and.reduce(self._covered[self._tiles_under(points, radius)])
 
     def on_fence(self, points: Points) -> bool:
@@ -117,7 +128,7 @@ class TileCache:
         return twin
 
     def _tiles_under(self, points: Points, radius: Floats | float) -> Ints:
-        return self.grid.cell(points + radius * np.array([[1 + 1j], [1 - 1j], [-1 + 1j], [-1 - 1j]]))
+        return self.grid.cell(points + radius * np.array(_CORNERS)[:, None])
 
     def step(self) -> None:
         """Rebuild dirty tiles, in order, until this step's budget is spent."""
