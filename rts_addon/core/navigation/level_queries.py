@@ -145,7 +145,13 @@ class LevelQueries:
         """Yield each stack with the queries that are for it, and their points and values."""
         if not (count := len(points)):
             return
-        arrays = [points, *(each if isinstance(each, np.ndarray) and each.shape == (count,) else np.full(count, each) for each in values)]
+        arrays = [
+            points,
+            *(
+                each if isinstance(each, np.ndarray) and each.shape == (count,) else np.full(count, each)
+                for each in values
+            ),
+        ]
         if len(self._stacks) == 1:
             yield self._stacks[0], np.arange(count), arrays
             return

@@ -47,7 +47,9 @@ class PathQueries(LevelQueries):
     @property
     def work_done(self) -> int:
         """A running count of the mesh edges that searches have visited."""
-        return self._only.pathfinder.work if self._only else sum(layer.pathfinder.work for layer in self._layers)
+        return (
+            self._only.pathfinder.work if self._only else sum(layer.pathfinder.work for layer in self._layers)
+        )
 
     @contextmanager
     def aside(self) -> Iterator[None]:

@@ -49,7 +49,7 @@ class PathCache:
             (units.radius[:, None] != self._radius[:count]) | (units.height[:, None] > self._height[:count])
         ] = np.inf
         allowed = REUSE_RADIUS * units.radius + REUSE_SHARE * np.abs(goals["point"] - starts)
-        near = np.flatnonzero(mismatch.min(axis=1) < allowed)
+        near = (mismatch.min(axis=1) < allowed).nonzero()[0]
         if not len(near):
             return {}
         return self._join(near, mismatch[near].argmin(axis=1), starts[near], goals[near], units[near])
@@ -68,7 +68,7 @@ class PathCache:
         walkers = units[np.tile(np.arange(len(starts)), 4)].at(z)
         clear = can_walk_straight(self._navigator, ends, joints["point"], walkers, joints["z"]).reshape(4, -1)
         found = {}
-        for n in np.flatnonzero((clear[0] | clear[1]) & (clear[2] | clear[3])).tolist():
+        for n in ((clear[0] | clear[1]) & (clear[2] | clear[3])).nonzero()[0].tolist():
             first, end = int(clear[0, n]), len(paths[n]) - int(clear[2, n])
             found[int(indices[n])] = np.concatenate([paths[n][first:end], goals[n : n + 1]])
         return found

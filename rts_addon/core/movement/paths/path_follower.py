@@ -95,34 +95,35 @@ class PathFollower(UnitState):
         agents = self._agents
         starts, units = agents.position[rows], agents.bodies.cylinders(rows)
         clear = can_walk_straight(self._navigator, starts, points, units, z)
-        return clear & ~self.roadblocks.cross(rows, starts, points)
+        return clear & ~self.roadblocks.cross(rows, starts, points) if self.roadblocks.exist else clear
 
     def _check_requests(self) -> None:
         """Serve the new requests that need no mesh search, and queue the others."""
         agents = self._agents
-        rows = np.flatnonzero(self._unchecked)
+        rows = self._unchecked.nonzero()[0]
         if len(rows) == 0:
             return
         if len(later := self._deferred(rows)):
-            self._head_straight(
-                later[~self._has_corners[later] & (agents.path_status[later] == PathStatus.COMPLETE)]
-            )
+            self._head_straight_meanwhile(later)
             rows = np.delete(rows, rows.searchsorted(later))
         self._unchecked[rows] = False
         units, ends = agents.bodies.cylinders(rows), (agents.position[rows], agents.target[rows])
         clear = self._navigator.among(units.medium).is_best_straight(
             *ends, units.radius * SWEEP_RADIUS, units.z, units.height, agents.target_z[rows]
         )
-        clear &= ~self.roadblocks.cross(rows, *ends)
-        self._head_straight(
-            rows[clear | ~self._has_corners[rows] & (agents.path_status[rows] == PathStatus.COMPLETE)]
-        )
-        agents.set_path_status(rows[clear], PathStatus.COMPLETE)
+        if self.roadblocks.exist:
+            clear &= ~self.roadblocks.cross(rows, *ends)
+        straight, blocked = rows[clear], rows[~clear]
+        if len(straight):
+            self._head_straight(straight)
+            agents.set_path_status(straight, PathStatus.COMPLETE)
         if self._move_queue or self._job_queue:
-            for row in rows[clear].tolist():
+            for row in straight.tolist():
                 self._move_queue.pop(row, None)
                 self._job_queue.pop(row, None)
-        blocked = rows[~clear]
+        if not len(blocked):
+            return
+        self._head_straight_meanwhile(blocked)
         shuttles = self._shuttles(blocked)
         self._move_queue.update(dict.fromkeys(blocked[~shuttles].tolist(), True))
         if len(working := blocked[shuttles]):
@@ -141,6 +142,11 @@ class PathFollower(UnitState):
         later = np.roll(rows, -rows.searchsorted(self._next_in_turn))[self._job_checks :]
         self._next_in_turn = int(later[0]) if len(later) else 0
         return later
+
+    def _head_straight_meanwhile(self, rows: Ints) -> None:
+        """Let those who wait for a path, and have none to follow, walk straight at their targets."""
+        is_complete = self._agents.path_status[rows] == PathStatus.COMPLETE
+        self._head_straight(rows[is_complete & ~self._has_corners[rows]])
 
     def _head_straight(self, rows: Ints) -> None:
         agents = self._agents
@@ -163,6 +169,8 @@ class PathFollower(UnitState):
     def _try_cache(self, rows: Ints) -> Ints:
         """Reuse cached paths. Return the rows that none serves."""
         agents = self._agents
+        if not len(rows):
+            return rows
         found = self._cache.find(
             agents.position[rows],
             corners_of(agents.target[rows], agents.target_z[rows]),
@@ -178,7 +186,7 @@ class PathFollower(UnitState):
             row = int(rows[index])
             self._job_queue.pop(row, None)
             self._accept_path(row, corners, PathStatus.COMPLETE, is_new_target)
-        return np.delete(rows, list(found))
+        return np.array([row for index, row in enumerate(rows.tolist()) if index not in found], int)
 
     def _is_open(self, row: int, corners: Corners) -> bool:
         points = np.append(self._agents.position[row], corners["point"])
@@ -249,10 +257,10 @@ class PathFollower(UnitState):
     def _advance_corners(self, tick: int) -> None:
         """Advance each steering target past corners that are reached, blocked or can be cut."""
         agents = self._agents
-        rows = np.flatnonzero(self._has_corners)
+        rows = self._has_corners.nonzero()[0]
         while len(rows):
             radius = agents.bodies.radius[rows]
-            near = np.clip(agents.pace[rows] * DT, CORNER_REACHED * radius, radius)
+            near = np.minimum(np.maximum(agents.pace[rows] * DT, CORNER_REACHED * radius), radius)
             past = np.abs(agents.steer_target[rows] - agents.position[rows]) < near
             if agents.has_floors:
                 past &= ~(
@@ -262,6 +270,8 @@ class PathFollower(UnitState):
             agents.steer_target_blocked[rows] = False
             if tick % SHORTCUT_TICKS == 0:
                 past |= self._can_cut_corner(rows)
+            if not np.count_nonzero(past):
+                break
             for row in rows[past].tolist():
                 self._set_corners(row, self._corners[row])
             rows = rows[past & self._has_corners[rows]]
@@ -284,7 +294,8 @@ class PathFollower(UnitState):
         into_wall = dot(agents.steer_target[rows] - agents.position[rows], agents.wall_normal[rows]) < 0
         if agents.has_floors:  # it may have been pushed off a ramp, and be walking under its path
             into_wall |= np.abs(agents.steer_z[rows] - agents.bodies.z[rows]) > agents.bodies.height[rows] / 2
-        rows = rows[into_wall]
+        if not len(rows := rows[into_wall]):
+            return
         rows = rows[
             (~agents.at_work[rows] | (agents.stall_time[rows] > STUCK_TIME))
             & (agents.bypass_angle[rows] == 0)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...base.arrays import Bools, Ints
+from ...base.arrays import Bools, Ints, distinct
 from ...base.geometry2d import Points, nearest_on
 from ...navigation.geometry.level import Medium, Obstacle
 from ...navigation.navigator import Navigator
@@ -55,9 +55,9 @@ class Roadblocks:
             moved = length(agents.position[block.rows] - block.points) > bodies.radius[block.rows]
             if (moved | ~bodies.solid[block.rows]).any():
                 del self._of_team[team]
-        stalled = np.flatnonzero(agents.travelling & agents.at_blocker & (agents.stall_time > JAMMED_AFTER))
+        stalled = (agents.travelling & agents.at_blocker & (agents.stall_time > JAMMED_AFTER)).nonzero()[0]
         stalled = stalled[agents.mobility.medium[stalled] == Medium.LAND]
-        for team in np.unique(bodies.team[stalled]).tolist():
+        for team in distinct(bodies.team[stalled]):
             if tick >= self._retry_at.get(team, 0):
                 rows = stalled[bodies.team[stalled] == team]
                 if not self._look_round(int(rows[tick // CHECK_TICKS % len(rows)]), team):
@@ -68,7 +68,7 @@ class Roadblocks:
         """Whether the straight walk of each unit runs into a roadblock that it should go round."""
         bodies, crosses = self._agents.bodies, np.zeros(len(rows), bool)
         for team, block in self._of_team.items():
-            chosen = np.flatnonzero(self._heeds(rows, team))
+            chosen = self._heeds(rows, team).nonzero()[0]
             start, end, walker = starts[chosen, None], ends[chosen, None], rows[chosen, None]
             miss = np.abs(nearest_on(start, end, block.points) - block.points)
             hits = miss < SWEEP_RADIUS * (bodies.radius[walker] + bodies.radius[block.rows])
@@ -114,9 +114,9 @@ class Roadblocks:
     def _chain_at(self, row: int) -> Ints:
         """Return the firm units next to this one, and by flood fill all that leave it no gap beside them."""
         agents, bodies = self._agents, self._agents.bodies
-        firm = np.flatnonzero(
+        firm = (
             bodies.solid & ~agents.walking & (~bodies.rooted | ~bodies.friends(slice(None), row))
-        )
+        ).nonzero()[0]
         walker = np.full(len(firm), row)
         kept = (
             has_priority(agents, firm, walker)

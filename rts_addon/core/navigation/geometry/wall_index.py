@@ -179,7 +179,9 @@ class WallIndex:
         if len(points) <= FEW:
             with suppress(TooManyWallsError):
                 places, sizes = points.tolist(), (radius * (1 - OVERLAP_TOLERANCE)).tolist()
-                return self._still_free(places, [not way for _, way in map(self._probe.nearest_wall, places, sizes)])
+                return self._still_free(
+                    places, [not way for _, way in map(self._probe.nearest_wall, places, sizes)]
+                )
         fits, largest = np.ones(len(points), bool), radius.max(initial=0)
         rows = self.near(points, largest)
         if len(rows):

@@ -82,8 +82,19 @@ class WallProbe:
         return False
 
     def _walls_in(self, left: float, right: float, bottom: float, top: float) -> list[Wall]:
-        x, y, side, columns, rows = self._low.real, self._low.imag, self._side, self._last_column, self._last_row
-        left, right, bottom, top = (left - x) / side, (right - x) / side, (bottom - y) / side, (top - y) / side
+        x, y, side, columns, rows = (
+            self._low.real,
+            self._low.imag,
+            self._side,
+            self._last_column,
+            self._last_row,
+        )
+        left, right, bottom, top = (
+            (left - x) / side,
+            (right - x) / side,
+            (bottom - y) / side,
+            (top - y) / side,
+        )
         box = (  # `min` and `max` would take twice as long
             (int(left) if left < columns else columns) if left > 0 else 0,
             (int(right) if right < columns else columns) if right > 0 else 0,

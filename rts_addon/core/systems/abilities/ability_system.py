@@ -135,7 +135,7 @@ class AbilitySystem(UnitState):
         for row in units.strokes_landing(casting, tick).tolist():
             self._apply(row, self.casts.pop(row))
         units.end_strokes(casting, tick)
-        rows = np.flatnonzero(casting & ~units.stroking & ~units.incapacitated(tick))
+        rows = (casting & ~units.stroking & ~units.incapacitated(tick)).nonzero()[0]
         if len(rows) > CASTS_PER_TICK:
             rows = np.roll(rows, -tick * CASTS_PER_TICK)[:CASTS_PER_TICK]
         if over := [row for row in rows.tolist() if not self._advance(row, self.casts.get(row))]:
@@ -253,7 +253,7 @@ class AbilitySystem(UnitState):
             inside[inside] = ~self._crowd.navigator.ground.blocks_sight(burst, chests)
         if ability.affects != "all":
             inside &= (units.friends if ability.affects == "friends" else units.hostile)(slice(None), row)
-        return np.flatnonzero(inside).tolist()
+        return inside.nonzero()[0].tolist()
 
     def teleport(self, row: int, aim: Destination) -> None:
         """Put the user on the walkable point nearest to its aim, on the floor that it aimed at."""

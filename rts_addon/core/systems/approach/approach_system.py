@@ -136,8 +136,13 @@ class ApproachSystem(UnitState):
 
     def finished(self, rows: Ints) -> Ints:
         """Return those of the rows that have arrived, have failed, or are not approaching anything."""
-        units, point, gap = self._units, self._units.point[rows], self._gaps(rows)
-        there = self.walking[rows] & (gap <= self._reach[rows])
+        walking = self.walking[rows]
+        if not np.count_nonzero(walking):
+            return rows
+        gap, over = self._gaps(rows), self.failed[rows] | ~walking
+        if not np.count_nonzero(there := walking & (gap <= self._reach[rows])):
+            return rows[over]
+        units, point = self._units, self._units.point[rows]
         there &= (gap >= 0) | ~self._claims[rows] | (self._target_unit[rows] != NOBODY)
         on_the_way = np.abs(point - self._reserved_slot[rows]) > units.radius[rows]  # false for NaN
         there &= ~self.waiting[rows] & ~(on_the_way & self._crowd.travelling[rows])
@@ -146,12 +151,13 @@ class ApproachSystem(UnitState):
             there[there] = self.reach.can_touch_from(point[there], units.bodies.cylinders(near), targets)
             fixed = there & (self._target_unit[rows] == NOBODY)
             self._touched_from[rows[fixed]] = point[fixed]
-        return rows[there | self.failed[rows] | ~self.walking[rows]]
+        return rows[there | over]
 
     def detours(self, among: Bools) -> list[tuple[int, float]]:
         """Return the units whose path to a static target is a long detour, each with the extra length."""
-        rows = np.flatnonzero(among & self.walking & ~self._needs_goal & (self._target_unit == NOBODY))
-        rows = rows[np.isnan(self._waypoint[rows])]
+        rows = (among & self.walking & ~self._needs_goal & (self._target_unit == NOBODY)).nonzero()[0]
+        if not len(rows := rows[np.isnan(self._waypoint[rows])]):
+            return []
         straight = np.abs(self._centre[rows] - self._units.point[rows])
         excess = self._crowd.way_left(rows) - straight
         long = excess > straight / 2 + CLAIM_GAP * self._units.radius[rows]
@@ -165,10 +171,11 @@ class ApproachSystem(UnitState):
         """Choose goals for units that are new, have come close or are stuck, or whose target has moved."""
         if tick % BATCH_TICKS and not at_once:
             return
-        if not len(rows := np.flatnonzero(self.walking & ~self.failed)):
+        if not len(rows := (self.walking & ~self.failed).nonzero()[0]):
             return
         units, crowd = self._units, self._crowd
-        self._pass_waypoints(rows[~np.isnan(self._waypoint[rows])])
+        if len(passing := rows[~np.isnan(self._waypoint[rows])]):
+            self._pass_waypoints(passing)
         centre, radius, fresh = self._centres(rows), units.radius[rows], self._needs_goal[rows]
         gap = self._gaps(rows)
         target_moved = np.abs(centre - self._centre[rows]) > np.maximum((REACH - SLOT_GAP) * radius, gap / 4)
@@ -181,14 +188,19 @@ class ApproachSystem(UnitState):
         for row in rows[lost & (reviews | ~stopped)].tolist():
             self.failed[row] = not self.chooser.bar_unreachable_sectors(row, self.destination[row])
         due = fresh | (lost & ~stopped) | (reviews & (target_moved | stopped | waits))
-        due |= self._far[rows] & self._may_claim(rows, gap) & ~waits
+        if np.count_nonzero(far := self._far[rows]):
+            due |= far & self._may_claim(rows, gap) & ~waits
         self._review_at[rows[reviews]] = tick + REVIEW_TICKS
-        ended_short = reviews & stopped & ~fresh & ~target_moved  # others stand in the way to its slot
-        stuck = (crowd.jammed(rows) | ended_short) & ~waits & ~lost & ~crowd.in_reserve[rows]
-        due &= ~self._stop_stuck_fighters(rows, stuck, tick)
+        if np.count_nonzero(units.fighting[rows]):
+            ended_short = reviews & stopped & ~fresh & ~target_moved  # others stand in the way to its slot
+            stuck = (crowd.jammed(rows) | ended_short) & ~waits & ~lost & ~crowd.in_reserve[rows]
+            due &= ~self._stop_stuck_fighters(rows, stuck, tick)
+        if not np.count_nonzero(due):
+            return
         self.failed[rows[due & (units.speed[rows] == 0)]] = True
-        if len(rows := rows[due & ~self.failed[rows]]):
-            self._choose_goals(rows[np.lexsort((units.lot[rows], self._gaps(rows)))])  # the nearest first
+        if len(due := (due & ~self.failed[rows]).nonzero()[0]):
+            due = due[np.lexsort((units.lot[rows[due]], gap[due]))]  # the nearest first
+            self._choose_goals(rows := rows[due], gap[due])
             self._review_at[rows] = tick + REVIEW_TICKS + WAIT_TICKS * self.waiting[rows]
 
     def _pass_waypoints(self, rows: Ints) -> None:
@@ -248,10 +260,10 @@ class ApproachSystem(UnitState):
         gaps = np.abs(self._centres(rows) - points) - self._rim[rows]
         if len(self._units.mobility.capsules):
             targets = self._target_unit[rows]
-            long = np.flatnonzero((targets != NOBODY) & (self._units.half_length[targets] > 0))
+            long = ((targets != NOBODY) & (self._units.half_length[targets] > 0)).nonzero()[0]
             gaps[long] = to_footprints(self._units, gaps[long], points[long], targets[long])
         by_target: dict[Destination, list[int]] = {}
-        for index in np.flatnonzero(self._outlined[rows] & self.walking[rows]).tolist():
+        for index in (self._outlined[rows] & self.walking[rows]).nonzero()[0].tolist():
             by_target.setdefault(self.destination[rows.item(index)], []).append(index)
         for target, chosen in by_target.items():
             if outline := self.reach.outline_of(target):
@@ -269,28 +281,35 @@ class ApproachSystem(UnitState):
             near &= self._is_level_with(rows, self._units.z[rows], self._rim[rows] + gaps / 2)
         return near
 
-    def _choose_goals(self, rows: Ints) -> None:
+    def _choose_goals(self, rows: Ints, gaps: Floats) -> None:
         units = self._units
         self._needs_goal[rows] = self.held_up[rows] = False
         self._centre[rows], z = self._centres(rows), self._floors(rows)
-        self._far[rows] = self._claims[rows] & ~self._may_claim(rows, self._gaps(rows))
+        self._far[rows] = self._claims[rows] & ~self._may_claim(rows, gaps)
         goal = np.array([self._choose_slot(row) for row in rows.tolist()])
         targets = [self.destination[row] for row in rows.tolist()]
-        for index in np.flatnonzero(~self.reach.can_work_from(goal, rows, targets) & ~self.waiting[rows]):
+        for index in (~self.reach.can_work_from(goal, rows, targets) & ~self.waiting[rows]).nonzero()[0]:
             self.chooser.bar_walled_sectors(rows.item(index), targets[index])
             goal[index] = self._choose_slot(rows.item(index))
+        going = ~self.failed[rows]
+        if np.count_nonzero(self.waiting[rows]):
+            going &= ~self._settle_waiting(rows, goal, z)
+        goal += self._lead_offsets(rows)
+        if np.count_nonzero(passing := ~np.isnan(self._waypoint[rows])):
+            goal[passing], z[passing] = self._waypoint[rows[passing]], units.z[rows[passing]]
+        self._crowd.approach(rows[going], to_pairs(goal[going]), self._pace[rows[going]], z[going])
+
+    def _settle_waiting(self, rows: Ints, goal: Points, z: Floats) -> Bools:
+        """Return which units wait where they stand. At an overfull destination they head a queue."""
+        units = self._units
         settled = np.abs(goal - units.point[rows]) < 2 * units.radius[rows]
         if self._navigator.has_floors:  # the wider ring may reach over the edge of the floor
             floors = self._navigator.height_at(to_pairs(goal), z)
             settled |= ~self._is_level_with(rows, floors, np.abs(goal - self._centre[rows]))
-        goal += self._lead_offsets(rows)
         settled &= self.waiting[rows]
         if len(heads := rows[settled & self._overfull[rows]]):
             self._crowd.wait(heads, np.angle(self._centre[heads] - units.point[heads]))
-        passing = ~np.isnan(self._waypoint[rows])
-        goal[passing], z[passing] = self._waypoint[rows[passing]], units.z[rows[passing]]
-        going = ~settled & ~self.failed[rows]
-        self._crowd.approach(rows[going], to_pairs(goal[going]), self._pace[rows[going]], z[going])
+        return settled
 
     def _choose_slot(self, row: int) -> complex:
         """Return the unit's goal, and note whether it has to wait or has failed."""

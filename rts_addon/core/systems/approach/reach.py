@@ -78,22 +78,23 @@ class ReachTest:
 
     def can_touch_from(self, points: Points, bodies: Cylinders, destinations: list[Destination]) -> Bools:
         """The same test for units that would stand at these points, each with a destination of any kind."""
-        good, is_unit = (
-            np.zeros(len(points), bool),
-            np.array([isinstance(d, int) for d in destinations], bool),
-        )
-        if is_unit.any():
-            others = np.array([each for each in destinations if isinstance(each, int)])
-            good[is_unit] = self._is_joined(points[is_unit], bodies[is_unit], others, 0.0)
-        if len(sites := [each for each in destinations if not isinstance(each, int)]):
-            good[~is_unit] = self._touches_sites(points[~is_unit], bodies[~is_unit], sites)
+        others = [each for each in destinations if isinstance(each, int)]
+        sites = [each for each in destinations if not isinstance(each, int)]
+        if not sites:
+            return self._is_joined(points, bodies, np.array(others, int), 0.0)
+        if not others:
+            return self._touches_sites(points, bodies, sites)
+        is_unit = np.array([isinstance(each, int) for each in destinations])
+        good = np.zeros(len(points), bool)
+        good[is_unit] = self._is_joined(points[is_unit], bodies[is_unit], np.array(others), 0.0)
+        good[~is_unit] = self._touches_sites(points[~is_unit], bodies[~is_unit], sites)
         return good
 
     def can_work_from(self, points: Points, rows: Ints, destinations: list[Destination]) -> Bools:
         """Whether each unit fits at its point, on its destination's floor, and could touch it from there."""
         bodies, z = self._units.bodies.cylinders(rows), np.array([*map(self.floor_of, destinations)])
         good = self._navigator.among(bodies.medium).fits(to_pairs(points), bodies.radius, z, bodies.height)
-        if len(free := np.flatnonzero(good)):
+        if len(free := good.nonzero()[0]):
             floors = self._navigator.height_at(
                 to_pairs(points[free]), np.where(np.isnan(z), bodies.z, z)[free]
             )
@@ -148,9 +149,13 @@ class ReachTest:
     def _touches_sites(self, points: Points, bodies: Cylinders, sites: list[StaticTarget]) -> Bools:
         """Test the lines from units to the rims of sites."""
         navigator = self._navigator
-        rims, gaps = map(np.array, zip(*map(self.nearest, points.tolist(), sites), strict=True))
         centres, z = np.array([site.centre for site in sites]), np.array([site.z for site in sites])
-        length = np.clip(gaps - SHORT_OF_RIM * bodies.radius, 0, np.abs(rims - points))
+        rims, gaps = centres.copy(), np.abs(centres - points) - [site.radius for site in sites]
+        for site in dict.fromkeys(sites):
+            if site.outline:
+                own = [index for index, each in enumerate(sites) if each is site]
+                rims[own], gaps[own] = site.outline.nearest(points[own])
+        length = np.minimum(np.maximum(gaps - SHORT_OF_RIM * bodies.radius, 0), np.abs(rims - points))
         ends, overhead = points + unit(rims - points) * length, OVERHEAD * bodies.height
         floors = navigator.height_at(to_pairs(ends), np.where(np.isnan(z), bodies.z, z))
         level = np.abs(floors - bodies.z) <= np.maximum(overhead, length)  # or on a slope

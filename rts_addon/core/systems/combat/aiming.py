@@ -52,7 +52,7 @@ class Aiming(UnitState):
         self._limits[:] = np.fmin(limits, np.pi)
         aims = turret | (units.speed == 0) & (units.damage > 0) & ~units.building
         units.aim[~aims] = self.last_aim[~aims] = 0
-        self._rows = np.flatnonzero(aims)
+        self._rows = aims.nonzero()[0]
         self._any_waits, self.has_limits = bool(self._waits.any()), bool((self._limits < np.pi).any())
 
     def step(self, enemy: Ints) -> None:
@@ -85,7 +85,7 @@ class Aiming(UnitState):
     def needs_body(self, rows: Ints, enemies: Ints) -> Bools:
         """Whether each unit has to turn its body to aim at its enemy."""
         needs = self._units.speed[rows] > 0
-        if len(turrets := np.flatnonzero(needs & self._has_turret[rows])):
+        if len(turrets := (needs & self._has_turret[rows]).nonzero()[0]):
             yaw, arc = self._towards(rows[turrets], enemies[turrets])[:, 0], self._limits[rows[turrets], 0]
             needs[turrets] = (arc < np.pi) & (np.abs(yaw) > ARC_USED * arc)
         return needs
@@ -93,7 +93,7 @@ class Aiming(UnitState):
     def is_ready(self, rows: Ints, enemies: Ints, on_the_move: Bools) -> Bools:
         """Whether each unit aims well enough to begin its attack."""
         ready = np.ones(len(rows), bool)
-        if not (self._any_waits and len(waiting := np.flatnonzero(self._waits[rows]))):
+        if not (self._any_waits and len(waiting := self._waits[rows].nonzero()[0])):
             return ready
         units, rows, on_the_move = self._units, rows[waiting], on_the_move[waiting]
         wanted, limits = self._towards(rows, enemies[waiting]), self._limits[rows, 1]

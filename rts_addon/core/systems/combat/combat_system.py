@@ -30,6 +30,7 @@ from .weapon_reach import WeaponReach
 from .weapons import WeaponSystem
 
 SCAN_TICKS, SCAN_BATCHES = 12, 4  # each unit scans for enemies once in so many ticks, in one of the batches
+SCAN_INTERVAL = SCAN_TICKS // SCAN_BATCHES
 FOLLOW_THROUGH = 3.0  # radii beyond its reach at which a swing still lands on a target that backs off
 STEP_REVIEW_TICKS = 4  # between two looks at whether shooters have stepped up far enough
 VANTAGES_PER_TICK = 2  # shooters that may search for a place to fire from; the others wait their turn
@@ -83,7 +84,7 @@ class CombatSystem(UnitState):
             ordered = units.doing(Activity.ATTACK, rows) & ~units.friends(rows, enemies)
             return ordered | units.hostile(rows, enemies)
 
-        rows = np.flatnonzero(units.fighting)
+        rows = units.fighting.nonzero()[0]
         rows = rows[~may_go_on(rows, self.enemy[rows])]
         self._crowd.halt(rows[~self.firing_on_move[rows]])
         self._clear_enemy(rows)
@@ -142,22 +143,26 @@ class CombatSystem(UnitState):
         units, tick = self._units, self._log.tick
         if len(units.teams) < 2:  # there has never been an enemy
             return
-        self._land_strokes(tick)
+        if np.count_nonzero(units.fighting & units.stroking):
+            self._land_strokes(tick)
+            units.end_strokes(units.fighting, tick)
         self._weapons.step()
-        units.end_strokes(units.fighting, tick)
-        free = ~units.stroking & ~units.incapacitated(tick)
-        self._drop_lost_enemies(units.in_turn(units.fighting & free), tick)
-        if len(rows := self._due_to_scan(free, tick)):
-            picking = auto_attacking() | (self._leash.returning & (units.activity == Activity.IDLE))
-            self._acquire_targets(rows, picking, may_fire_on_move() & self._fires_moving, tick)
-        self._detours.step(self.enemy, tick)
-        self.aiming.step(self.enemy)
-        self._dive()
-        self._close_in(units.in_turn(units.fighting & free & ~self._detours.under_way), tick)
+        if tick % SCAN_INTERVAL == 1 or np.count_nonzero(units.fighting | self._scans_next):
+            free = ~(units.stroking | units.incapacitated(tick))
+            self._drop_lost_enemies(units.in_turn(units.fighting & free), tick)
+            if len(rows := self._due_to_scan(free, tick)) and self._selector.may_find_any(rows, tick):
+                picking = auto_attacking() | (self._leash.returning & (units.activity == Activity.IDLE))
+                self._acquire_targets(rows, picking, may_fire_on_move() & self._fires_moving, tick)
+            self._detours.step(self.enemy, tick)
+            self._aim()
+            self._close_in(units.in_turn(units.fighting & free & ~self._detours.under_way), tick)
+        else:
+            self._aim()
         self._leash.step(tick)
 
-    def _dive(self) -> None:
-        """Bring the flyers that strike at close quarters down to the heads of their enemies."""
+    def _aim(self) -> None:
+        """Turn the turrets, and bring flyers that strike at close quarters down to their enemies' heads."""
+        self.aiming.step(self.enemy)
         units, rows = self._units, self._units.mobility.flyers
         if len(rows):
             enemies = self.enemy[rows]
@@ -179,7 +184,7 @@ class CombatSystem(UnitState):
         units = self._units
         if len(rows := units.strokes_landing(units.fighting, tick)):
             enemies = self.enemy[rows]
-            lands, melee = units.alive[enemies], np.flatnonzero(units.range[rows] == 0)
+            lands, melee = units.alive[enemies], (units.range[rows] == 0).nonzero()[0]
             slack = FOLLOW_THROUGH * units.radius[rows[melee]]
             lands[melee] &= self._reach.covers(rows[melee], enemies[melee], slack)
             self._weapons.release(rows[lands], enemies[lands])
@@ -197,7 +202,7 @@ class CombatSystem(UnitState):
             for row in rows[useless & ordered].tolist():
                 self._log.report_problem(units.ids[row], f"cannot aim at {units.ids[self.enemy[row]]}")
         keeps = ordered | (self._leash.holds(rows, enemies) & ~firing)
-        if len(stays := np.flatnonzero(valid & ~keeps)):
+        if len(stays := (valid & ~keeps).nonzero()[0]):
             keeps[stays] = self._reach.covers(rows[stays], enemies[stays])
         keeps &= valid & (~firing | self._crowd.travelling[rows])
         if (failed := keeps & self._approach.failed[rows]).any():
@@ -212,7 +217,7 @@ class CombatSystem(UnitState):
         """Return which of these units, that have no way to their enemies, have no place to fire from."""
         units = self._units
         gives_up = ~self._reach.covers(rows, self.enemy[rows])
-        may_seek = np.flatnonzero(gives_up & (units.range[rows] > 0) & (units.speed[rows] > 0))
+        may_seek = (gives_up & (units.range[rows] > 0) & (units.speed[rows] > 0)).nonzero()[0]
         may_seek = may_seek[~self._has_moved[rows[may_seek]]]
         gives_up[may_seek] = False
         for index in may_seek[:VANTAGES_PER_TICK].tolist():
@@ -231,11 +236,13 @@ class CombatSystem(UnitState):
         self._scans_next &= ~free
         if units.outlines:  # one that batters a building is never idle, so it looks round between strokes
             scans |= free & units.fighting & units.building[self.enemy] & (units.stroke_ends == tick)
-        if tick % (SCAN_TICKS // SCAN_BATCHES) == 1:
+        if tick % SCAN_INTERVAL == 1:
             scans |= free & (
                 (units.lot * SCAN_BATCHES).astype(int) == tick * SCAN_BATCHES // SCAN_TICKS % SCAN_BATCHES
             )
-        return units.in_turn(scans & units.alive & (units.damage > 0) & (units.stance != _PASSIVE))
+        if not len(rows := units.in_turn(scans & units.alive)):
+            return rows
+        return rows[(units.damage[rows] > 0) & (units.stance[rows] != _PASSIVE)]
 
     def _acquire_targets(self, rows: Ints, picking: Bools, firing: Bools, tick: int) -> None:
         """Scan for enemies.
@@ -271,39 +278,53 @@ class CombatSystem(UnitState):
 
     def _close_in(self, rows: Ints, tick: int) -> None:
         """Send the units that are out of reach towards their enemies, and let the others stop and attack."""
+        if not len(rows):
+            return
         if tick % STEP_REVIEW_TICKS == 0 and len(stepping := rows[self._positions.stepping_up[rows]]):
             self._positions.end_needless_steps(stepping, self.enemy[stepping], self._advancing())
         if not len(rows := rows[~self._positions.moving(rows, tick)]):
             return
-        units, approach, enemies = self._units, self._approach, self.enemy[rows]
-        in_reach, firing = self._reach.covers(rows, enemies), self.firing_on_move[rows]
-        setting_out = rows[~in_reach & ~firing & ~approach.walking[rows]]
-        if len(shooters := setting_out[(units.range[setting_out] > 0) & (units.speed[setting_out] > 0)]):
+        in_reach, halts = self._reach.covers(rows, self.enemy[rows]), ~self.firing_on_move[rows]
+        if len(setting_out := rows[~in_reach & halts & ~self._approach.walking[rows]]):
+            self._set_out(setting_out, tick)
+        if np.count_nonzero(in_reach):
+            if len(stepping := self._step_up(rows[in_reach & halts], tick)):
+                in_reach &= ~np.isin(rows, stepping)
+            self._stand(rows[in_reach & halts])
+            self._attack(rows[in_reach], tick)
+        self._engaged[rows] = in_reach & halts
+
+    def _set_out(self, rows: Ints, tick: int) -> None:
+        units = self._units
+        if len(shooters := rows[(units.range[rows] > 0) & (units.speed[rows] > 0)]):
             going = self._positions.close_range(shooters, self.enemy[shooters], tick)
-            setting_out = setting_out[~np.isin(setting_out, going)]
-        for row in setting_out.tolist():
-            approach.send(
+            rows = rows[~np.isin(rows, going)]
+        for row in rows.tolist():
+            self._approach.send(
                 row, self.enemy.item(row), self._reach.length.item(row), claims=not units.range[row]
             )
-        if len(stepping := self._step_up(rows[in_reach & ~firing], tick)):
-            in_reach &= ~np.isin(rows, stepping)
-        arriving = rows[in_reach & ~firing & ~self._engaged[rows]]
-        for row in arriving.tolist():
-            approach.stand_at(row, self.enemy.item(row), claims=not units.range[row])
-        self._engaged[rows] = stands = in_reach & ~firing
-        if len(arriving):
+
+    def _stand(self, rows: Ints) -> None:
+        """Stop the units that have just come within reach, and keep all of these facing their enemies."""
+        units = self._units
+        if len(arriving := rows[~self._engaged[rows]]):
+            for row in arriving.tolist():
+                self._approach.stand_at(row, self.enemy.item(row), claims=not units.range[row])
             self._crowd.halt(arriving, at_work=True)
             self._positions.cancel(arriving)
             self._weapons.spread_first_attacks(arriving)
-        if stands.any():
-            turning = stands & self.aiming.needs_body(rows, enemies)
-            aims = nearest_points(units, enemies[turning], units.point[rows[turning]])
-            self._crowd.face(rows[turning], np.angle(aims - units.point[rows[turning]]))
-        ready = rows[in_reach & (self._weapons.ready_at[rows] <= tick)]
-        if len(ready := ready[self.aiming.is_ready(ready, self.enemy[ready], self.firing_on_move[ready])]):
-            self._weapons.begin_attack(ready)
-            self._reach.remember(ready, self.enemy[ready])
-            self._has_moved[ready] = False
+        if len(rows := rows[self.aiming.needs_body(rows, self.enemy[rows])]):
+            points = units.point[rows]
+            self._crowd.face(rows, np.angle(nearest_points(units, self.enemy[rows], points) - points))
+
+    def _attack(self, rows: Ints, tick: int) -> None:
+        """Begin the attacks of those whose cooldown is over and whose aim is good."""
+        if not len(rows := rows[self._weapons.ready_at[rows] <= tick]):
+            return
+        if len(rows := rows[self.aiming.is_ready(rows, self.enemy[rows], self.firing_on_move[rows])]):
+            self._weapons.begin_attack(rows)
+            self._reach.remember(rows, self.enemy[rows])
+            self._has_moved[rows] = False
 
     def _step_up(self, rows: Ints, tick: int) -> Ints:
         """Let the shooters among the rows make room for those behind, once a shot. Returns who goes."""
@@ -322,6 +343,6 @@ class CombatSystem(UnitState):
         """[N]: the units that are out of reach of their enemies, or on an attack-move with none yet."""
         units = self._units
         advancing = units.doing(ATTACK_MOVING) & self._crowd.travelling
-        rows = np.flatnonzero(units.fighting)
+        rows = units.fighting.nonzero()[0]
         advancing[rows] = self._reach.gaps(rows, self.enemy[rows]) > self._reach.length[rows]
         return advancing

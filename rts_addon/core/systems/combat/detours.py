@@ -40,7 +40,7 @@ class Detours(UnitState):
 
     def step(self, enemy_of: Ints, tick: int) -> None:
         """End the detours of those who can close in by themselves now, or have to."""
-        if tick % REVIEW_TICKS or not len(rows := np.flatnonzero(self.under_way)):
+        if tick % REVIEW_TICKS or not len(rows := self.under_way.nonzero()[0]):
             return
         units, crowd, enemies = self._units, self._crowd, enemy_of[rows]
         over = self._touch.can_touch(rows, enemies)

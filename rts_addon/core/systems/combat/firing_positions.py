@@ -96,7 +96,7 @@ class FiringPositions(UnitState):
     def _walk_straight(self, rows: Ints, enemies: Ints, forward: Points, steps: Floats, tick: int) -> Ints:
         """Send off those who can walk so far, and would then see their enemies. Returns their rows."""
         units = self._units
-        if not len(going := np.flatnonzero(steps > units.radius[rows])):
+        if not len(going := (steps > units.radius[rows]).nonzero()[0]):
             return rows[:0]
         rows, enemies, steps = rows[going], enemies[going], steps[going]
         goals = to_pairs(units.point[rows] + forward[going] * steps)
@@ -119,7 +119,7 @@ class FiringPositions(UnitState):
         velocity = to_points(units.velocity)[rows]
         marching = dot(velocity, to_enemy) > ALONG_THE_MARCH * np.maximum(np.abs(velocity), units.speed[rows])
         forward = np.where(marching, unit(velocity), to_enemy)
-        shortfall = self._shortfalls(rows, gaps, forward, np.flatnonzero(shooters), advancing)
+        shortfall = self._shortfalls(rows, gaps, forward, shooters.nonzero()[0], advancing)
         return forward, np.minimum(shortfall / dot(forward, to_enemy), gaps - NEAREST * units.range[rows])
 
     def _shortfalls(

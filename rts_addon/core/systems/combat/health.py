@@ -59,6 +59,8 @@ class HealthSystem(UnitState):
             pulse = units.statuses.kinds[name].pulse
             assert pulse
             pulse(self, row, amount, source)
+        if not self._hits:
+            return []
         hits, self._hits = self._hits, []
         hits.sort(key=lambda hit: (self._harms(hit), units.lot.item(hit.source)))
         for hit in hits:

@@ -28,6 +28,7 @@ class Leash(UnitState):
     """Keeps each unit's post and leash, and sends idle units back to their posts. Arrays are [N]."""
 
     _post = per_unit(np.nan, complex)
+    _has_post = per_unit(False)
     _post_z = per_unit(0.0)
     _length = per_unit(0.0)  # for the chase under way
     _recalled = per_unit(False)  # its leash has ended a chase
@@ -58,7 +59,8 @@ class Leash(UnitState):
     def attach(self, rows: Ints, enemies: Ints, detour: Floats | float = 0.0) -> None:
         """Begin a chase. `detour` is the furthest that its path goes from the post, where that is known."""
         units = self._units
-        new = rows[np.isnan(self._post[rows])]
+        new = rows[~self._has_post[rows]]
+        self._has_post[new] = True
         self._post[new], self._post_z[new] = units.point[new], units.z[new]
         needed = np.abs(units.point[enemies] - self._post[rows]) - units.radius[enemies]
         self._length[rows] = np.maximum(self._usual_length(rows), np.maximum(needed, detour))
@@ -70,19 +72,19 @@ class Leash(UnitState):
 
     def recall(self, rows: Ints, tick: int) -> None:
         """Note that these units have given up a chase. The post holds for as long as the way back takes."""
-        rows = rows[~np.isnan(self._post[rows]) & (self._units.speed[rows] > 0)]
+        rows = rows[self._has_post[rows] & (self._units.speed[rows] > 0)]
         seconds = np.abs(self._units.point[rows] - self._post[rows]) / self._units.speed[rows]
         has_order = self._units.activity[rows] != Activity.IDLE
         self._recalled[rows], self._kept_until[rows] = True, (tick + seconds * TICK_RATE) * has_order
 
     def release(self, rows: Ints) -> None:
         self._post[rows], self._kept_until[rows] = np.nan, 0
-        self._recalled[rows] = self.returning[rows] = False
+        self._has_post[rows] = self._recalled[rows] = self.returning[rows] = False
 
     def step(self, tick: int) -> None:
         """Send back the idle units whose fight is over, if they are defensive or were recalled."""
         units = self._units
-        if not len(rows := np.flatnonzero(~np.isnan(self._post) & ~units.fighting)):
+        if not len(rows := (self._has_post & ~units.fighting).nonzero()[0]):
             return
         idle = units.activity[rows] == Activity.IDLE
         goes = idle & ~self.returning[rows] & (self._recalled[rows] | (units.stance[rows] == _DEFENSIVE))

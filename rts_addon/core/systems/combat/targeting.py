@@ -27,6 +27,7 @@ SEARCH_PAUSE = to_ticks(2)  # before a unit that has found no way searches again
 PATHS_PER_SEARCH = 2  # the nearest reachable enemies, of which one has to have a path within the leash
 WARY_TICKS = to_ticks(10)  # for which it then runs straight only where its whole body fits
 WARY_WIDTH = 0.9  # of its radius
+FEW_PAIRS = 4000  # of a seeker and any unit, up to which all are measured before a scan
 CLOSING = 0.6  # cosine of the angle within which a march leads towards an enemy
 
 _LONG_AGO = -(10**6)
@@ -48,17 +49,15 @@ class TargetSelector(UnitState):
         self._units, self._navigator, self._perception = units, navigator, perception
         self._reach, self._leash = reach, leash
         self.on_grow()
+        self._last_hit_at = _LONG_AGO  # on any unit
         self._paid_until = -np.inf  # the tick whose budget pays for the last search
 
     def on_grow(self) -> None:
         self._work = WORK + WORK_PER_UNIT * len(self._units)
 
     def note_hits(self, victims: Ints, attackers: Ints, tick: int) -> None:
-        self._attacker[victims], self._was_hit_at[victims], self._has_hit_at[attackers] = (
-            attackers,
-            tick,
-            tick,
-        )
+        self._attacker[victims] = attackers
+        self._was_hit_at[victims] = self._has_hit_at[attackers] = self._last_hit_at = tick
 
     def forget_hits(self) -> None:
         self._was_hit_at[:] = _LONG_AGO
@@ -72,6 +71,15 @@ class TargetSelector(UnitState):
 
     def under_fire(self, rows: Ints | slice, tick: int) -> Bools:
         return self._was_hit_at[rows] > tick - ALARM_TICKS
+
+    def may_find_any(self, rows: Ints, tick: int) -> bool:
+        """A quick test for a small game. It is false if these units see no enemy, and nobody is under fire."""
+        units = self._units
+        if len(rows) * len(units) > FEW_PAIRS or self._last_hit_at > tick - ALARM_TICKS:
+            return True
+        gaps = np.abs(units.point - units.point[rows, None]) - (units.radius + units.half_length)
+        seeker, other = ((gaps < units.vision[rows, None]) & units.alive).nonzero()
+        return bool(np.count_nonzero(units.hostile(rows[seeker], other)))
 
     def choose(
         self, rows: Ints, current: Ints, mobile: Bools, shunned: Bools, tick: int
@@ -95,7 +103,7 @@ class TargetSelector(UnitState):
             chases &= self._leash.allows(seekers, others, self._is_aggressor(others, tick))
             passed = near | chases
             wary = ~near & (self._thwarted_at[seekers] > tick - WARY_TICKS)
-            walks = np.flatnonzero(passed & (wary | (units.range[seekers] == 0)))
+            walks = (passed & (wary | (units.range[seekers] == 0))).nonzero()[0]
             width = (WARY_WIDTH * units.radius[seekers] * wary)[walks]
             passed[walks] = self._reach.touch.can_touch(seekers[walks], others[walks], width)
             walled_off.append((seekers[chases & ~passed], others[chases & ~passed]))
@@ -112,12 +120,12 @@ class TargetSelector(UnitState):
         free = mobile & ((current == NOBODY) | (wants_armed[rows] & (units.damage[current] == 0)))
         buildings = np.full(len(rows), NOBODY)
         if units.outlines:
-            asking = np.flatnonzero((found == NOBODY) & ((current == NOBODY) | units.building[current]))
+            asking = ((found == NOBODY) & ((current == NOBODY) | units.building[current])).nonzero()[0]
             buildings[asking] = self._perception.nearest_enemies(
                 rows[asking], within[asking], shunned, accept, True
             )
         seen = len(walled_off)
-        if len(asking := np.flatnonzero(free & (found == NOBODY))):
+        if self._last_hit_at > tick - ALARM_TICKS and len(asking := (free & (found == NOBODY)).nonzero()[0]):
             found[asking] = self._attackers_near(rows[asking], tick)
             if len(asking := asking[found[asking] != NOBODY]):
                 found[asking[~accept(rows[asking], found[asking])]] = NOBODY
@@ -126,9 +134,10 @@ class TargetSelector(UnitState):
         if self._paid_until <= tick and searching.any() and any(len(each) for each, _ in walled_off):
             seekers, others = np.concatenate(walled_off, axis=1)
             heard = np.arange(len(seekers)) >= sum(len(each) for each, _ in walled_off[:seen])
-            asking = np.flatnonzero(searching & np.isin(rows, seekers))
+            asking = (searching & np.isin(rows, seekers)).nonzero()[0]
             found[asking], detour[asking] = self._search_in_turn(rows[asking], seekers, others, heard, tick)
-        found[self._marches_into_range(rows, found) & (current == NOBODY)] = NOBODY
+        if len(new := ((found != NOBODY) & (current == NOBODY)).nonzero()[0]):
+            found[new[self._marches_into_range(rows[new], found[new])]] = NOBODY
         return found, detour
 
     def _is_aggressor(self, rows: Ints, tick: int) -> Bools:
@@ -137,7 +146,7 @@ class TargetSelector(UnitState):
     def _attackers_near(self, rows: Ints, tick: int) -> Ints:
         """Return who has just hit each unit, or else the nearest friend that it sees, or NOBODY."""
         units = self._units
-        victims = np.flatnonzero(self.under_fire(slice(None), tick))
+        victims = self.under_fire(slice(None), tick).nonzero()[0]
         attackers = self._attacker[victims]
         victims = victims[units.alive[attackers] & ~units.friends(attackers, victims)]
         if not len(victims):

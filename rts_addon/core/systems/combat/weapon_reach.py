@@ -54,7 +54,11 @@ class WeaponReach(UnitState):
 
     def can_engage(self, rows: Ints, enemies: Ints) -> Bools:
         """Whether each unit's weapon is of any use against its enemy. If not, walking up would not help."""
-        able = ~self.is_over_head(rows, enemies)
+        able = (
+            ~self.is_over_head(rows, enemies)
+            if len(self._units.mobility.flyers)
+            else np.ones(len(rows), bool)
+        )
         if self.aiming.has_limits:
             able &= self.aiming.can_bear(rows, enemies, self.gaps(rows, enemies) <= self.length[rows])
         return able
@@ -69,8 +73,9 @@ class WeaponReach(UnitState):
         if len(units.mobility.flyers):
             near &= ~self.is_over_head(rows, enemies)
             melee = melee[near[melee]]
-        near[shots] = self._perception.unobstructed(rows[shots], enemies[shots])
-        if len(melee := melee[~self._is_still_open(rows[melee], enemies[melee])]):
+        if len(shots):
+            near[shots] = self._perception.unobstructed(rows[shots], enemies[shots])
+        if len(melee) and len(melee := melee[~self._is_still_open(rows[melee], enemies[melee])]):
             near[melee] = self.touch.can_touch(rows[melee], enemies[melee])
         return near
 

@@ -9,6 +9,8 @@ import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -132,7 +134,7 @@ class EscortSystem(UnitState):
     def _update_group(self, group: EscortGroup) -> None:
         units, leader = self._units, group.leader
         centre, rim = self._approach.locate(leader)
-        velocity = complex(*units.velocity[leader]) if isinstance(leader, int) else 0j
+        velocity = complex(*units.velocity[leader].tolist()) if isinstance(leader, int) else 0j
         front = cmath.rect(1, units.heading[leader]) if isinstance(leader, int) else 1 + 0j
         rows = np.array(list(group.members)) if group.rows is None else group.rows
         size = float(units.radius[rows].max())
@@ -152,15 +154,22 @@ class EscortSystem(UnitState):
         self._aim[rows[units.fighting[rows] | group.moving]] = np.nan
         group.moving = velocity != 0
         if isinstance(leader, int) and units.caravan[leader]:
-            there = np.abs(units.point[rows] - centre) <= np.abs(slots - centre) + size
-            loaded = rows[there & (units.load[rows] > 0)]
-            for row in loaded[self._approach.can_touch(loaded, np.full(len(loaded), leader))].tolist():
-                self._deliver(row)
+            self._deliver_loads(rows, slots, leader, size)
         free = ~units.fighting[rows] & (units.speed[rows] > 0)
-        facing = (
-            np.angle(centre - slots) if group.result == job_types.TRAILING else np.angle(slots * 0 + front)
-        )
+        facing = centre - slots if group.result == job_types.TRAILING else np.full(len(rows), front)
         self._send(rows[free], slots[free], floors[free], facing[free], group.moving)
+
+    def _deliver_loads(self, rows: Ints, slots: Points, caravan: int, size: float) -> None:
+        """Let the escorts that have come as near as their slots hand their loads to the Caravan."""
+        units = self._units
+        if np.count_nonzero(units.load[rows]):
+            there = (
+                np.abs(units.point[rows] - units.point[caravan])
+                <= np.abs(slots - units.point[caravan]) + size
+            )
+            loaded = rows[there & (units.load[rows] > 0)]
+            for row in loaded[self._approach.can_touch(loaded, np.full(len(loaded), caravan))].tolist():
+                self._deliver(row)
 
     def _are_cut_off(
         self, rows: Ints, bases: Points, slots: Points, z: Floats, along: Points | complex
@@ -169,14 +178,16 @@ class EscortSystem(UnitState):
 
         A tree is no wall: it does not also block the lines that are shifted by `along` to either side.
         """
-        navigator, height = self._crowd.navigator, np.tile(self._units.height[rows], 3)
-        walls = navigator.among(np.tile(self._units.medium[rows], 3))
-        starts, ends = (to_pairs(np.concatenate([at, at + along, at - along])) for at in (bases, slots))
-        z = np.tile(z, 3)
-        blocked = ~walls.in_sight(starts, ends, 0, z, height).reshape(3, -1)
-        cut_off = blocked[0] & blocked[1] & blocked[2]
-        if navigator.has_floors:
-            cut_off |= blocked[0] & (np.abs(navigator.height_at(ends, z) - z) > height / 2)[: len(rows)]
+        navigator, height, medium = self._crowd.navigator, self._units.height[rows], self._units.medium[rows]
+        blocked = ~navigator.among(medium).in_sight(to_pairs(bases), to_pairs(slots), 0, z, height)
+        cut_off = blocked.copy()
+        for shift in (along, -along):
+            if not len(at := cut_off.nonzero()[0]):
+                break
+            starts, ends = to_pairs((bases + shift)[at]), to_pairs((slots + shift)[at])
+            cut_off[at] = ~navigator.among(medium[at]).in_sight(starts, ends, 0, z[at], height[at])
+        if navigator.has_floors and np.count_nonzero(blocked):
+            cut_off |= blocked & (np.abs(navigator.height_at(to_pairs(slots), z) - z) > height / 2)
         return cut_off
 
     def _trail_slots(
@@ -207,32 +218,34 @@ class EscortSystem(UnitState):
             trail.appendleft(leader)
         while len(trail) > back[-1] / size + 4:
             trail.pop()
-        line, heights = map(np.array, zip(leader, *trail, strict=True))
-        distinct = np.append(True, np.diff(line) != 0)
-        line, heights = line[distinct], heights[distinct]
-        backwards = unit(line[-1:] - line[max(len(line) - 3, 0)])
-        line = np.append(line, line[-1] + backwards * (back[-1] + 2 * size))  # long enough for the last rank
-        along = np.append(0, np.abs(np.diff(line)).cumsum())
+        crumbs = [leader, *(crumb for last, crumb in pairwise((leader, *trail)) if crumb[0] != last[0])]
+        line, heights = [point for point, _ in crumbs], [z for _, z in crumbs]
+        backwards = cmath.phase(line[-1] - line[max(len(line) - 3, 0)])
+        line.append(line[-1] + cmath.rect(back[-1] + 2 * size, backwards))  # long enough for the last rank
+        along = list(accumulate((abs(end - start) for start, end in pairwise(line)), initial=0.0))
         back = back - speed * AHEAD_SECONDS  # which may reach past the leader, where the line stops it
-        middle, before, behind = (np.interp(back + shift, along, line) for shift in (0, -2 * size, 2 * size))
+        middle, before, behind = np.interp(np.add.outer((0, -2 * size, 2 * size), back), along, line)
         aside = 1j * unit(before - behind) * (file - (files - 1) / 2) * SPACING * size
         return middle + aside, middle, np.interp(back, along[:-1], heights)
 
-    def _send(self, rows: Ints, slots: Points, z: Floats, facing: Floats, moving: bool) -> None:
+    def _send(self, rows: Ints, slots: Points, z: Floats, facing: Points, moving: bool) -> None:
         """Give new goals to the units whose slots have moved, and turn those that stand in theirs."""
         units, crowd = self._units, self._crowd
         new = ~(np.abs(slots - self._aim[rows]) < IN_PLACE * units.radius[rows])
-        standing = ~new & ~crowd.travelling[rows]
-        crowd.face(rows[standing], facing[standing])
+        if np.count_nonzero(standing := ~new & ~crowd.travelling[rows]):
+            crowd.face(rows[standing], np.angle(facing[standing]))
         if len(rows := rows[new]):
             self._aim[rows] = slots[new]
             goals = crowd.navigator.among(units.medium[rows]).nearest_walkable(
                 to_pairs(slots[new]), units.radius[rows], z[new], units.height[rows]
             )
             pace = np.abs(to_points(goals) - units.point[rows]) / AHEAD_SECONDS / units.speed[rows]
-            crowd.approach(rows, goals, np.clip(pace, 0.02 if moving else SLOWEST_WALK, 1), z[new])
+            crowd.approach(
+                rows, goals, np.minimum(np.maximum(pace, 0.02 if moving else SLOWEST_WALK), 1), z[new]
+            )
 
 
+@lru_cache(maxsize=64)
 def _flank_slots(count: int, margin: float, size: float) -> Points:
     """Return slots about a leader that faces +x: left and right by turns, from the front."""
     pairs = math.ceil(count / 2)

@@ -37,7 +37,6 @@ from .store_traffic import StoreTraffic
 
 # The budget of new plans per tick is the first, plus the second for each unit, so an army sets off gradually.
 PLANS_PER_TICK, PLANS_PER_UNIT = 100, 0.005
-BATCHED_FROM = 100  # workers; above it some arrive in every tick, so their wall tests are made in batches
 
 
 class JobSystem(UnitState):
@@ -139,26 +138,33 @@ class JobSystem(UnitState):
     def step(self) -> None:
         """Apply the strokes that land in this tick, and start the next step of each unit that is free."""
         if self.jobs:
-            units, approach, tick = self._units, self._approach, self._log.tick
-            working = units.doing(Activity.WORK)
-            for row in units.strokes_landing(working, tick).tolist():
-                self.results.apply(row, self.jobs[row])
-            units.end_strokes(working, tick)
-            for site in self._sites.closed:
-                approach.invalidate(site)
-            self._retargeting.review(self.jobs, working, tick)
-            self._traffic.step(tick)
-            free = working & ~units.stroking & ~units.incapacitated(tick) & (self._traffic.held_until <= tick)
-            if tick % BATCH_TICKS and len(self.jobs) > BATCHED_FROM:  # they walk on until the next batch
-                free &= ~(approach.walking & self._crowd.travelling)
-            for row in self._within_plan_budget(approach.finished(np.flatnonzero(free)), tick).tolist():
-                if not (units.stroke_ends[row] == tick and self._continue_cutting(row, self.jobs[row])):
-                    self._advance(row, self.jobs[row])
-            self._flush_decisions(tick)
+            self._step_workers(self._log.tick)
         self._sites.closed.clear()
         for row in filter(self.jobs.__contains__, self._clearance.step(self._log.tick)):
             self._approach.drop(row)
             self._traffic.held_until[row] = self._log.tick + CHECK_TICKS + 1
+
+    def _step_workers(self, tick: int) -> None:
+        units, approach = self._units, self._approach
+        working = units.doing(Activity.WORK)
+        if np.count_nonzero(units.stroking):
+            for row in units.strokes_landing(working, tick).tolist():
+                self.results.apply(row, self.jobs[row])
+            units.end_strokes(working, tick)
+        for site in self._sites.closed:
+            approach.invalidate(site)
+        self._retargeting.review(self.jobs, working, tick)
+        self._traffic.step(tick)
+        free = working & ~units.stroking
+        if tick % BATCH_TICKS:  # those who walk go on until the next batch
+            free &= ~(approach.walking & self._crowd.travelling)
+        if not len(rows := free.nonzero()[0]):
+            return
+        rows = rows[~units.incapacitated(tick)[rows] & (self._traffic.held_until[rows] <= tick)]
+        for row in self._within_plan_budget(approach.finished(rows), tick).tolist():
+            if not (units.stroke_ends[row] == tick and self._continue_cutting(row, self.jobs[row])):
+                self._advance(row, self.jobs[row])
+        self._flush_decisions(tick)
 
     def _within_plan_budget(self, rows: Ints, tick: int) -> Ints:
         """Return the rows that plan now: all that have just ended a stroke, and the longest waiting."""
@@ -281,7 +287,7 @@ class JobSystem(UnitState):
         """Pass on to movement and animation, in bulk, what the units have decided one by one."""
         if standing := [*self._stopping, *(row for begun in self._strokes.values() for row, _ in begun)]:
             rows = np.array(standing)
-            self._crowd.halt(rows, at_work=~np.isin(rows, self._stopping))
+            self._crowd.halt(rows, at_work=np.arange(len(rows)) >= len(self._stopping))
         for state, begun in self._strokes.items():
             rows, headings = map(np.array, zip(*begun, strict=True))
             self._crowd.face(rows, headings)

@@ -39,7 +39,7 @@ class Retargeting:
         for row, excess in approach.detours(working):
             if self._chooser.note_detour(row, jobs[row], approach.destination[row], excess, tick):
                 approach.walking[row] = False
-        rows = np.flatnonzero(working & approach.waiting)
+        rows = (working & approach.waiting).nonzero()[0]
         for row in rows[(rows + tick // REVIEW_TICKS) % WAITING_REVIEWS == 0].tolist():
             if self._spreads(row, job := jobs[row]) and self._chooser.factory(row, job) is not job.target:
                 approach.walking[row] = False

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...base.arrays import Bools, Ints
+from ...base.arrays import Bools, Ints, distinct
 from ...base.schema import Place
 from ...base.unit_table import UnitState, per_unit
 from ...movement.crowd import Crowd
@@ -91,14 +91,14 @@ class AttackMoves(UnitState):
         self._broke_off |= fighting
         if tick % UPDATE_TICKS:
             return
-        rows = np.flatnonzero(self._units.doing(ATTACK_MOVING))
+        rows = self._units.doing(ATTACK_MOVING).nonzero()[0]
         group_ids = self._group_of[rows]
-        self._groups = {group_id: self._groups[group_id] for group_id in np.unique(group_ids).tolist()}
+        self._groups = {group_id: self._groups[group_id] for group_id in distinct(group_ids)}
         supporting = self._support_fighters(rows, group_ids)
         self._broke_off[rows[supporting]] = True
         freed = self._broke_off[rows] & ~fighting[rows] & ~supporting
         busy = self._broke_off[rows] | self._crowd.travelling[rows]
-        for group_id in np.unique(group_ids[freed]).tolist():
+        for group_id in distinct(group_ids[freed]):
             group = self._groups[group_id]
             members = rows[freed & (group_ids == group_id)]
             if not group.move:
@@ -107,12 +107,12 @@ class AttackMoves(UnitState):
             elif tick - group.regrouped_at >= REGROUP_TICKS:
                 group.regrouped_at, self._broke_off[members] = tick, False
                 self._march(members, group.move)
-        for group_id in sorted(self._groups.keys() - np.unique(group_ids[busy]).tolist()):
+        for group_id in sorted(self._groups.keys() - distinct(group_ids[busy])):
             if (group := self._groups[group_id]).move and group.waypoints:
                 group.waypoints.append(group.waypoints.pop(0))
                 group.move = replace(group.move, move=group.waypoints[0])
                 self._march(rows[group_ids == group_id], group.move)
-        for group_id in np.unique(group_ids[~busy]).tolist():
+        for group_id in distinct(group_ids[~busy]):
             if not self._groups[group_id].waypoints:
                 self.cancel(rows[~busy & (group_ids == group_id)])
 
@@ -132,12 +132,12 @@ class AttackMoves(UnitState):
         """Steer the unarmed whose group fights, or who would lead it into danger. Returns which rows."""
         units = self._units
         unarmed, supporting = (units.damage[rows] == 0) & (units.speed[rows] > 0), np.zeros(len(rows), bool)
-        for group_id in np.unique(group_ids[unarmed]).tolist():
+        for group_id in distinct(group_ids[unarmed]):
             if (fighters := self._groups[group_id].fighters) is None:
                 fighters = rows[(group_ids == group_id) & (units.damage[rows] > 0)]
             if not len(fighters := fighters[units.doing(ATTACK_MOVING | Activity.ATTACK, fighters)]):
                 continue
-            members = np.flatnonzero(unarmed & (group_ids == group_id))
+            members = (unarmed & (group_ids == group_id)).nonzero()[0]
             if not units.fighting[fighters].any():
                 if not self._crowd.travelling[fighters].any():
                     continue

@@ -165,7 +165,7 @@ class OrderDispatcher:
 
     def step(self) -> None:
         """Start queued orders, and steer the units that are on routes, attack-moves and patrols."""
-        self.move_orders.report_stranded(broken_off=self._stopped_to_fight())
+        self.move_orders.report_stranded(broken_off=self._stopped_to_fight)
         if self._queue:
             self._start_queued()
         self._routes.step()

@@ -1,6 +1,6 @@
 """Move orders: turns a Move into a group move in formation, and reports units that cannot get there."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -66,10 +66,14 @@ class MoveOrders(UnitState):
         if np.count_nonzero(activity):
             activity[(activity == int(Activity.MOVE)) & ~self._crowd.travelling] = int(Activity.IDLE)
 
-    def report_stranded(self, broken_off: Bools) -> None:
+    def report_stranded(self, broken_off: Callable[[], Bools]) -> None:
         """Warn once of each unit whose goal is unreachable, unless it has broken off to fight."""
-        self._warn_if_stranded &= ~broken_off
-        stranded = np.flatnonzero(self._warn_if_stranded & self._crowd.stranded)
+        if not np.count_nonzero(self._warn_if_stranded):
+            return
+        if np.count_nonzero(self._units.fighting):
+            self._warn_if_stranded &= ~broken_off()
+        if not len(stranded := (self._warn_if_stranded & self._crowd.stranded).nonzero()[0]):
+            return
         self._warn_if_stranded[stranded] = False
         in_range = self._crowd.navigator.in_range(self._units.point[stranded], self._units.radius[stranded])
         for row, is_in_range in zip(stranded.tolist(), in_range.tolist(), strict=True):

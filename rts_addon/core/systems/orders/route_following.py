@@ -19,6 +19,8 @@ CLEARANCE = 1.15  # factor on the radii within which another unit takes up a poi
 MAX_SKIPS = 24  # look-aheads that are tried, to get past something that stands on the route
 PAIRS_AT_ONCE = 200_000  # of a unit and a leg of its route, which bounds the memory of `locate`
 
+_SAMPLES = np.linspace(0, 1, 16)  # shares of the look-ahead, among which the nearest to a unit is found
+
 
 class _Route:
     """A polyline whose points are looked up by their distance along it. It loops if its ends meet."""
@@ -58,6 +60,7 @@ class RouteFollower(UnitState):
         self._units, self._crowd, self._log = units, crowd, log
         self._routes: dict[int, _Route] = {}
         self._last_id = 0
+        self._turns: set[int] = set()  # the remainders by UPDATE_TICKS of the rows that may be on routes
         self.on_enter(np.arange(len(units)))
 
     def on_enter(self, rows: Ints) -> None:
@@ -78,6 +81,7 @@ class RouteFollower(UnitState):
                 self._last_id,
                 route.locate(self._units.point[members]),
             )
+        self._turns.update((rows % UPDATE_TICKS).tolist())
         self._units.activity[rows] = Activity.ROUTE
         self._under_way[rows], self._stalls[rows] = False, 0
 
@@ -85,17 +89,22 @@ class RouteFollower(UnitState):
         self._units.end(Activity.ROUTE, rows)
 
     def step(self) -> None:
-        if not self._routes:
+        turn = -self._log.tick % UPDATE_TICKS
+        if turn not in self._turns:
             return
-        rows = np.flatnonzero(self._units.doing(Activity.ROUTE))
+        rows = self._units.doing(Activity.ROUTE).nonzero()[0]
         self._routes = {key: self._routes[key] for key in dict.fromkeys(self._route_of[rows].tolist())}
-        rows = rows[(self._units.speed[rows] > 0) & ((self._log.tick + rows) % UPDATE_TICKS == 0)]
+        if not len(rows := rows[rows % UPDATE_TICKS == turn]):
+            self._turns.remove(turn)
+        rows = rows[self._units.speed[rows] > 0]
         for key in dict.fromkeys(self._route_of[rows].tolist()):
             if len(members := self._give_up(rows[self._route_of[rows] == key])):
                 self._advance(members, self._routes[key])
 
     def _give_up(self, rows: Ints) -> Ints:
         """End the routes that are blocked for good. Returns the rows that go on."""
+        if np.count_nonzero(self._crowd.travelling[rows]) == len(rows):
+            return rows
         hopeless = self._crowd.stranded[rows] | (self._stalls[rows] >= STALL_LIMIT * MAX_SKIPS)
         stops = hopeless & self._under_way[rows] & ~self._crowd.travelling[rows]
         for row in rows[stops].tolist():
@@ -108,17 +117,16 @@ class RouteFollower(UnitState):
         units, crowd = self._units, self._crowd
         ahead = np.maximum(AHEAD_SECONDS * units.speed[rows], AHEAD_RADII * units.radius[rows])
         ahead = np.maximum(ahead, units.mobility.room_to_react(rows, units.speed[rows]))
-        steps = np.linspace(0, 1, 16)
         apart = np.abs(
-            route.at(self._travelled[rows, None] + ahead[:, None] * steps) - units.point[rows, None]
+            route.at(self._travelled[rows, None] + ahead[:, None] * _SAMPLES) - units.point[rows, None]
         )
-        travelled = self._travelled[rows] + ahead * steps[apart.argmin(axis=1)]
+        travelled = self._travelled[rows] + ahead * _SAMPLES[apart.argmin(axis=1)]
         slow = np.abs(to_points(units.velocity)[rows]) < units.speed[rows] * units.speed_factor[rows] / 4
         self._stalls[rows] = stalls = (self._stalls[rows] + 1) * (slow & ~units.rooted[rows])
         patient = stalls < STALL_LIMIT * MAX_SKIPS
         travelled += ahead * (patient & (stalls % STALL_LIMIT == STALL_LIMIT - 1))
         goal = travelled + ahead
-        if len(blocked := np.flatnonzero(~self._are_free(rows, route, goal))):
+        if len(blocked := (~self._are_free(rows, route, goal)).nonzero()[0]):
             further = goal[blocked, None] + ahead[blocked, None] * np.arange(MAX_SKIPS - 1)
             free = self._are_free(rows[blocked].repeat(MAX_SKIPS - 1), route, further.ravel())
             goal[blocked] += ahead[blocked] * free.reshape(further.shape).argmax(axis=1)
@@ -134,13 +142,15 @@ class RouteFollower(UnitState):
         """Whether each point of the route is free of obstacles, and of units that will not make way."""
         units, points, z = self._units, route.at(lengths), route.z_at(lengths)
         firm = units.rooted | (units.speed == 0)
-        others = np.flatnonzero(units.alive & (firm | (to_points(units.velocity) == 0)))
+        others = (units.alive & (firm | (to_points(units.velocity) == 0))).nonzero()[0]
         free = self._crowd.navigator.among(units.medium[rows]).fits(
             to_pairs(points), units.radius[rows], z, units.height[rows]
         )
         index, other = pairs_between(
             points, CLEARANCE * units.radius[rows], units.point[others], CLEARANCE * units.radius[others]
         )
+        if not len(index):
+            return free
         own, other = rows[index], others[other]
         is_level = ~(np.abs(units.z[other] - z[index]) > units.height[own])
         free[index[(own != other) & is_level & (firm[other] | ~units.friends(own, other))]] = False
