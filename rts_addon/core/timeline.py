@@ -103,7 +103,8 @@ class Timeline:
         self.recent.append(self.world.events)
         self.end = max(self.end, self.world.tick)
         if self.world.tick >= self._next_checkpoint:
-            self._save_checkpoint()
+            with gc_paused():
+                self._save_checkpoint()
 
     def give(self, order: Order) -> Order:
         """Give an order, as `World.give` does. Later orders stay, but later checkpoints are dropped."""
@@ -231,7 +232,7 @@ class Timeline:
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """Turn the garbage collector off while a world is built, at a play's start or for a seek.
+    """Turn the garbage collector off while a world is built or copied: at a start, a checkpoint or a seek.
 
     Left on, it would scan a large level's records again and again as they grow. It would also promote each
     seek's world to its oldest generation, and every few seeks scan all of the checkpoints.
