@@ -15,7 +15,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Mapping
 from enum import Enum
 from itertools import chain, compress, islice, repeat
-from operator import is_, is_not, itemgetter, methodcaller, setitem
+from operator import is_, is_not, methodcaller, setitem
 from types import FunctionType, MethodType
 from typing import Any
 
@@ -61,7 +61,7 @@ class Cloner:
         return duplicate
 
     def _copies_of(self, values: list[Any]) -> list[Any]:
-        """Return the copy of each value, which may still be shallow. If all are shared, it is the same list."""
+        """Return the copy of each value, which may still be shallow. If all are shared, it is `values`."""
         kinds = set(map(type, values))
         copied = [kind for kind in kinds - self._shared_types if not self._is_shared(kind)]
         if not copied or (copied == [tuple] and self._is_flat(chain.from_iterable(_of_type(tuple, values)))):
@@ -128,12 +128,13 @@ class Cloner:
 
     def _finish_fields(self, tables: list[dict[str, Any]]) -> None:
         """Replace what instances of one class refer to, a field at a time if all have the same fields."""
-        names = tables[0].keys()
-        if len(tables) < BY_FIELD_FROM or set(map(len, tables)) != {len(set().union(*tables))}:
+        names = list(tables[0])
+        if len(tables) < BY_FIELD_FROM or not all(map(names.__eq__, map(list, tables))):
             self._finish_dicts(tables)
             return
-        for name in names:
-            column = list(map(itemgetter(name), tables))
+        values = list(chain.from_iterable(map(dict.values, tables)))
+        for index, name in enumerate(names):
+            column = values[index :: len(names)]
             if (copies := self._copies_of(column)) is not column:
                 _run(map(setitem, tables, repeat(name), copies))
 

@@ -53,16 +53,6 @@ def nearest_on(start: Any, end: Any, points: Any) -> Points:
     return start + along * np.minimum(np.maximum(share, 0), 1)
 
 
-def segment_distance(a: Points, b: Points, c: Points, d: Points) -> Floats:
-    """Return the distance between the segments ab and cd."""
-    ends = ((a, b, c), (a, b, d), (c, d, a), (c, d, b))
-    gap = np.minimum.reduce([np.abs(nearest_on(start, end, point) - point) for start, end, point in ends])
-    crossing = (cross(b - a, c - a) * cross(b - a, d - a) < 0) & (
-        cross(d - c, a - c) * cross(d - c, b - c) < 0
-    )
-    return np.where(crossing, 0, gap)
-
-
 def spread(counts: Ints) -> tuple[Ints, Ints]:
     """Return each index i repeated counts[i] times, and the number of each repeat.
 

@@ -8,7 +8,8 @@ up to date, and `within` and `among` pick the right one for a unit.
 """
 
 import copy
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -23,6 +24,7 @@ from .layers.obstacle_layers import footprints_of, walls_by_layer
 from .media import MixedQueries
 from .navmesh.mesh import NavMesh
 from .path_queries import PathQueries
+from .pathfinding.sliced_query import SlicedQuery
 from .skyline import Skyline
 
 
@@ -74,6 +76,18 @@ class Navigator(PathQueries):
     def skyline(self) -> Skyline:
         self._skyline = self._skyline or Skyline(self.ground, self._obstacles.values())
         return self._skyline
+
+    @contextmanager
+    def sliced(self, query: SlicedQuery) -> Iterator[None]:
+        """Let the path query that is made within this raise `OutOfWorkError` when its allowance is spent."""
+        finders = [layer.pathfinder for each in (self, *self._companions.values()) for layer in each._layers]
+        for finder in finders:
+            finder.query = query
+        try:
+            yield
+        finally:
+            for finder in finders:
+                finder.query = None
 
     def open_medium(self, medium: Medium) -> None:
         """Build the companion for a medium, unless it exists. Without any water, boats use the land."""

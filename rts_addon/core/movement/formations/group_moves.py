@@ -14,6 +14,7 @@ from ..common.move_request import MoveRequest
 from ..common.navigator_queries import CORNER, Corners, FoundPath, find_path, heights_after
 from ..common.settings import MovementSettings
 from ..paths.path_follower import PathFollower
+from ..paths.path_search import PathSearch
 from ..paths.search_budget import SearchBudget
 from .group import MAX_INTERVAL_TICKS, FormationGroup
 from .passing import plan_passing
@@ -21,7 +22,7 @@ from .slot_placement import SIZE_CLASS_RATIO, SlotPlacer, final_direction, slot_
 
 NO_GROUP = -1
 WAYPOINT_RADIUS = 2.0  # radii from a waypoint at which a single unit turns to the next
-FORMING_WORK = 200  # the budget cost of laying out a group, plus 1 for each member
+FORMING_WORK, WORK_PER_MEMBER = 200, 2  # the budget cost of laying out a group
 SPLIT_GAIN = 6.0  # radii of the largest member by which smaller ones must get further to split off,
 ARRIVAL_GAIN = 1.5  # or this many, if they then arrive
 
@@ -42,6 +43,7 @@ class GroupMoves(UnitState):
         agents.table.attach(self)
         self._agents, self._follower, self._navigator = agents, follower, navigator
         self.groups: dict[int, FormationGroup] = {}
+        self._search = PathSearch(navigator, follower.roadblocks)
         self._last_id = 0
         self._forming: deque[tuple[int, Ints, MoveRequest]] = deque()
         self._stale: dict[int, None] = {}  # groups that have yet to check their path, in order
@@ -121,23 +123,34 @@ class GroupMoves(UnitState):
 
     def _plan_within_budget(self, settings: MovementSettings, budget: SearchBudget) -> None:
         while self._forming and not budget.spent:
-            group_id, rows, order = self._forming.popleft()
-            self._form(group_id, rows, order, settings)
-            budget.charge(FORMING_WORK + len(rows))
+            group_id, rows, order = self._forming[0]
+            if not self._form(group_id, rows, order, settings, budget):
+                return
+            self._forming.popleft()
+            self._search.abandon()
+            budget.charge(FORMING_WORK + WORK_PER_MEMBER * len(rows))
         while self._stale and not budget.spent:
             group_id = next(iter(self._stale))
+            if (
+                group_id in self.groups
+                and self._prune(group_id)
+                and not self._reroute(group_id, settings, budget)
+            ):
+                return
             del self._stale[group_id]
-            if group_id in self.groups and self._prune(group_id):
-                self._reroute(group_id, settings)
+            self._search.abandon()
 
-    def _reroute(self, group_id: int, settings: MovementSettings) -> None:
+    def _reroute(self, group_id: int, settings: MovementSettings, budget: SearchBudget) -> bool:
+        """Give a group a new path if its own is no longer good. Return False if the search is unfinished."""
         group = self.groups[group_id]
         spaced_alike = group.is_spaced_for(group.order.apply_spacing(settings))
         if group.closing_in and spaced_alike:
-            return  # from here each member finds its own way
-        path = self._find_path(group.rows, group.order)
+            return True  # from here each member finds its own way
+        if not (path := self._find_path(group.rows, group.order, budget)):
+            return False
         if not (spaced_alike and group.path_is_still_good(path)):
             self._create_group(group_id, group.rows, group.order, path, settings)
+        return True
 
     def on_arrival(self, arrived: Ints) -> None:
         """Give arrived units their final facing, and start the next waypoint of those that are ready."""
@@ -218,12 +231,17 @@ class GroupMoves(UnitState):
         self._agents.scale_pace(rows, 1.0)
         self._follower.drop(rows)
 
-    def _form(self, group_id: int, rows: Ints, order: MoveRequest, settings: MovementSettings) -> None:
-        """Find a waiting group's path and start it, or split it if only some members are blocked."""
+    def _form(
+        self, group_id: int, rows: Ints, order: MoveRequest, settings: MovementSettings, budget: SearchBudget
+    ) -> bool:
+        """Find a waiting group's path and start it, or split it if only some members are blocked.
+
+        Returns False if the search is unfinished.
+        """
         rows = rows[self._group_of[rows] == group_id]
         if len(rows) < 2:
             self._begin(rows, order)
-            return
+            return True
         if not (
             in_range := self._navigator_of(rows).in_range(
                 self._agents.position[rows], self._agents.bodies.radius[rows]
@@ -231,8 +249,10 @@ class GroupMoves(UnitState):
         ).all():
             self._singles.update(dict.fromkeys(rows[~in_range].tolist(), order))
             self._begin(rows[in_range], order)
-            return
-        path, together = self._find_path(rows, order), np.ones(len(rows), bool)
+            return True
+        if not (path := self._find_path(rows, order, budget)):
+            return False
+        together = np.ones(len(rows), bool)
         if path.status == PathStatus.UNREACHABLE:
             together = self._blocked_members(rows, order, path)
         if together.all():
@@ -240,6 +260,7 @@ class GroupMoves(UnitState):
         else:
             self._begin(rows[together], order)
             self._begin(rows[~together], order)
+        return True
 
     def _blocked_members(self, rows: Ints, order: MoveRequest, path: FoundPath) -> Bools:
         """Mark the members to which an incomplete path applies.
@@ -251,7 +272,8 @@ class GroupMoves(UnitState):
         if large.all():
             large = units.height == units.height.max()
         if not large.all():
-            theirs = self._find_path(rows[~large], order)
+            origin, size = self._start_and_size(small := rows[~large])
+            theirs = self._follower.roadblocks.find_path(int(small[0]), origin, (order.target, order.z), size)
             gain = ARRIVAL_GAIN if theirs.status == PathStatus.COMPLETE else SPLIT_GAIN
             if abs(theirs.points[-1] - path.points[-1]) > gain * units.radius.max():
                 return large
@@ -272,9 +294,9 @@ class GroupMoves(UnitState):
             self._agents, self._follower, navigator, rows, order, path, settings
         )
 
-    def _find_path(self, rows: Ints, order: MoveRequest) -> FoundPath:
+    def _find_path(self, rows: Ints, order: MoveRequest, budget: SearchBudget) -> FoundPath | None:
         start, size = self._start_and_size(rows)
-        return self._follower.roadblocks.find_path(int(rows[0]), start, (order.target, order.z), size)
+        return self._search.find(int(rows[0]), start, (order.target, order.z), size, budget)
 
     def _start_and_size(self, rows: Ints) -> tuple[tuple[complex, float], tuple[float, float]]:
         """Return the group's centre, or else the member nearest to it, and the largest radius and height."""

@@ -2,7 +2,7 @@
 
 A request is served by the cheapest source that works. For a unit at work those are the straight line, a disc
 bypass, the path cache, and last a mesh search. Other units go from the straight line to the search. Searches
-wait in a queue for the tick's budget.
+wait in a queue for the tick's budget, and a long one takes several ticks.
 """
 
 import numpy as np
@@ -16,8 +16,9 @@ from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState, PathStatus
 from ..common.navigator_queries import CORNER, SWEEP_RADIUS, Corners, can_walk_straight, corners_of
 from .path_cache import PathCache
+from .path_search import PathSearch
 from .roadblocks import Roadblocks
-from .search_budget import SearchBudget
+from .search_budget import WORK_PER_TICK, SearchBudget
 
 SHORTCUT_TICKS = 4  # between tries to cut the next corner
 CORNER_REACHED = 0.3  # radii
@@ -26,8 +27,9 @@ INDIRECT_RATIO = 1.3  # a worker's path this much longer than the straight line 
 STUCK_TIME = 0.25  # seconds of stalling; before that, a worker behind a tree may well slide round it
 # Workers request paths constantly, so they have their own budget: a fixed amount of work per tick plus an
 # amount per unit. What they do not use is saved as credit, for a limited number of ticks.
-JOB_WORK, JOB_WORK_PER_UNIT, JOB_CREDIT_TICKS = 30, 0.045, 100
-JOB_CHECKS, JOB_CHECKS_PER_UNIT = 100, 0.005  # workers' requests checked per tick
+JOB_WORK, JOB_WORK_PER_UNIT, JOB_CREDIT_TICKS = 38, 0.057, 100
+JOB_BURST = 0.5  # the share of a tick's budget for all searches that saved credit may take
+CHECKS, CHECKS_PER_UNIT = 50, 0.01  # requests that are checked in a tick
 
 
 class PathFollower(UnitState):
@@ -45,6 +47,7 @@ class PathFollower(UnitState):
         agents.table.attach(self)
         self._agents, self._navigator = agents, navigator
         self.roadblocks = Roadblocks(agents, navigator)
+        self._move_search, self._job_search = (PathSearch(navigator, self.roadblocks) for _ in range(2))
         self.on_grow()
         self._job_credit = JOB_CREDIT_TICKS * self._job_work
         self._next_in_turn = 0  # a row
@@ -52,7 +55,7 @@ class PathFollower(UnitState):
 
     def on_grow(self) -> None:
         self._job_work = JOB_WORK + JOB_WORK_PER_UNIT * self._agents.count
-        self._job_checks = JOB_CHECKS + int(JOB_CHECKS_PER_UNIT * self._agents.count)
+        self._checks = CHECKS + int(CHECKS_PER_UNIT * self._agents.count)
 
     def request(self, rows: Ints) -> None:
         """Request a path to each unit's target. It follows its current path until the new one is found."""
@@ -85,11 +88,16 @@ class PathFollower(UnitState):
 
     def step(self, tick: int, budget: SearchBudget) -> None:
         self._check_requests()
+        for search, queue in ((self._move_search, self._move_queue), (self._job_search, self._job_queue)):
+            if search.row is not None and search.row not in queue:
+                search.abandon()
         self._search_move_queue(budget)
         self._search_job_queue(tick, budget)
         self._advance_corners(tick)
         if tick % (2 * SHORTCUT_TICKS) == 0:
             self._replan_blocked()
+            if waiting := [row for row, is_new_target in self._move_queue.items() if is_new_target]:
+                self._agents.stall_time[waiting] = 0  # none gives up before it has had a path
 
     def _can_walk_to(self, rows: Ints, points: Points, z: Floats) -> Bools:
         agents = self._agents
@@ -135,12 +143,11 @@ class PathFollower(UnitState):
         return self._agents.at_work[rows] & (self._agents.mobility.medium[rows] == Medium.LAND)
 
     def _deferred(self, rows: Ints) -> Ints:
-        """Return the working units over this tick's limit of checks. They take turns, round-robin."""
-        if len(rows) <= self._job_checks:
+        """Return the units over this tick's limit of checks. They take turns, round-robin."""
+        if len(rows) <= self._checks:
             return rows[:0]
-        rows = rows[self._agents.at_work[rows]]
-        later = np.roll(rows, -rows.searchsorted(self._next_in_turn))[self._job_checks :]
-        self._next_in_turn = int(later[0]) if len(later) else 0
+        later = np.roll(rows, -rows.searchsorted(self._next_in_turn))[self._checks :]
+        self._next_in_turn = int(later[0])
         return later
 
     def _head_straight_meanwhile(self, rows: Ints) -> None:
@@ -194,8 +201,8 @@ class PathFollower(UnitState):
 
     def _search_move_queue(self, budget: SearchBudget) -> None:
         while self._move_queue and not budget.spent:
-            row = next(iter(self._move_queue))
-            self._find_path(row, self._move_queue.pop(row))
+            if not self._serve(next(iter(self._move_queue)), self._move_queue, self._move_search, budget):
+                break
 
     def _search_job_queue(self, tick: int, budget: SearchBudget) -> None:
         """Search for working units, the longest stalled first.
@@ -210,32 +217,36 @@ class PathFollower(UnitState):
         if tick % (3 * SHORTCUT_TICKS) == 0 and len(rows) > SHORTCUT_TICKS:
             self._try_cache(np.roll(rows[self.independent[rows] & agents.walking[rows]], tick * 7))
             rows = np.fromiter(self._job_queue, int)
-        budget.charge(-int(self._job_work))  # so that a large army keeps up
-        for row in rows[np.argsort(-agents.stall_time[rows], kind="stable")].tolist():
+        budget.charge(int(JOB_BURST * WORK_PER_TICK - self._job_work))  # more for a large army
+        order = np.lexsort((-agents.stall_time[rows], rows != self._job_search.row))
+        for row in rows[order].tolist():
             if budget.spent or self._job_credit <= 0:
                 break
             before = self._navigator.work_done
-            self._find_path(row, self._job_queue.pop(row))
+            is_served = self._serve(row, self._job_queue, self._job_search, budget)
             self._job_credit -= self._navigator.work_done - before
+            if not is_served:
+                break
 
     def _remaining_distance(self, row: int) -> float:
         agents = self._agents
         return float(abs(agents.steer_target[row] - agents.position[row]) + agents.distance_beyond[row])
 
-    def _find_path(self, row: int, is_new_target: bool) -> None:
+    def _serve(self, row: int, queue: dict[int, bool], search: PathSearch, budget: SearchBudget) -> bool:
+        """Find a unit's path and take it off the queue. Return False if the search is unfinished."""
         agents = self._agents
-        if not (self.independent[row] and agents.walking[row]):
-            return
-        size = agents.bodies.radius.item(row), agents.bodies.height.item(row)
-        start = agents.position.item(row), agents.bodies.z.item(row)
-        path = self.roadblocks.find_path(
-            row, start, (agents.target.item(row), agents.target_z.item(row)), size
-        )
-        if self._shuttles(np.array([row]))[0] and path.status == PathStatus.COMPLETE:
-            self._cache.add(path.corners, *size)
-        self._accept_path(
-            row, path.corners[1:] if len(path.corners) > 1 else path.corners, path.status, is_new_target
-        )
+        if self.independent[row] and agents.walking[row]:
+            size = agents.bodies.radius.item(row), agents.bodies.height.item(row)
+            start = agents.position.item(row), agents.bodies.z.item(row)
+            target = agents.target.item(row), agents.target_z.item(row)
+            if not (path := search.find(row, start, target, size, budget)):
+                return False
+            if self._shuttles(np.array([row]))[0] and path.status == PathStatus.COMPLETE:
+                self._cache.add(path.corners, *size)
+            corners = path.corners[1:] if len(path.corners) > 1 else path.corners
+            self._accept_path(row, corners, path.status, queue[row])
+        del queue[row]
+        return True
 
     def _accept_path(self, row: int, corners: Corners, path_status: PathStatus, is_new_target: bool) -> None:
         agents, remaining_before = self._agents, self._remaining_distance(row)

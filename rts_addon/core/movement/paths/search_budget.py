@@ -2,7 +2,7 @@
 
 from ...navigation.navigator import Navigator
 
-WORK_PER_TICK = 600  # in mesh edges visited; a search that has begun is always finished
+WORK_PER_TICK = 600  # in mesh edges visited
 
 
 class SearchBudget:
@@ -14,7 +14,11 @@ class SearchBudget:
 
     @property
     def spent(self) -> bool:
-        return self._navigator.work_done >= self._limit
+        return self.left <= 0
+
+    @property
+    def left(self) -> int:
+        return self._limit - self._navigator.work_done
 
     def charge(self, work: int) -> None:
         """Deduct work that the navigator does not count. A negative amount raises the allowance."""

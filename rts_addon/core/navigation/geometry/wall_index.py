@@ -15,7 +15,7 @@ from itertools import compress
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
-from ...base.geometry2d import Points, cross, cut, least_of_each, nearest_on, segment_distance, spread, unit
+from ...base.geometry2d import Points, cross, cut, least_of_each, nearest_on, spread, unit
 from .grid import Boxes, Grid
 from .wall_probe import ANCHOR, TooManyWallsError, WallProbe
 from .walls import Walls
@@ -226,16 +226,17 @@ class WallIndex:
         return self.batches(rows, radius[rows], np.abs(ends[rows] - starts[rows]))
 
     def _hits(self, starts: Points, ends: Points, radius: Floats) -> tuple[Ints, Ints]:
-        grid = self.grid
-        stretches = np.abs(ends - starts) // (2 * (grid.side + radius)) + 1
+        grid, lengths = self.grid, np.abs(ends - starts)
+        stretches = lengths // (2 * (grid.side + radius)) + 1
         line, start, end = cut(starts, ends, np.minimum(stretches, grid.rows + grid.columns).astype(np.intp))
         stretch, piece = self.pieces_in(grid.boxes(start, end, radius[line]))
-        start, end, corner = start[stretch], end[stretch], self.start[piece]
-        gap = np.abs(nearest_on(start, end, corner) - corner)
-        if len(at := np.flatnonzero(self._straight[piece])):
-            gap[at] = segment_distance(start[at], end[at], corner[at], self.end[piece[at]])
-        line = line[stretch]
-        hit = gap - self.radius[piece] <= radius[line] * (1 - OVERLAP_TOLERANCE)
+        # Each piece as its line sees it: from the line's start, with the line along +X.
+        line, turn = line[stretch], unit(ends - starts).conj()
+        origin, turn = starts[line], turn[line]
+        a, b = (self.start[piece] - origin) * turn, (self.end[piece] - origin) * turn
+        reach = (radius * (1 - OVERLAP_TOLERANCE))[line] + self.radius[piece]
+        near = ((np.minimum(a.imag, b.imag) <= reach) & (np.maximum(a.imag, b.imag) >= -reach)).nonzero()[0]
+        hit = near[_come_within(a[near], b[near], lengths[line[near]], reach[near])]
         return line[hit], piece[hit]
 
     def _cells_near(self, reach: float) -> Bools:
@@ -260,3 +261,14 @@ class WallIndex:
         width = grid.columns + 1
         steps = np.bincount(row * width + column, -np.sign(along.imag), grid.rows * width)
         return 1 + steps.astype(np.int32).reshape(grid.rows, width)[:, :-1].cumsum(1).ravel()
+
+
+def _come_within(a: Points, b: Points, length: Floats, reach: Floats) -> Bools:
+    """Whether each segment ab comes within reach of the one from the origin to `length` on the X axis."""
+    within = np.abs(a - np.minimum(np.maximum(a.real, 0), length)) <= reach
+    within |= (a.imag * b.imag < 0) & (cross(a, b) * cross(a - length, b - length) < 0)  # they cross
+    if len(rows := (~within & (a != b)).nonzero()[0]):
+        a, b, ends = a[rows], b[rows], np.array([[0], [1]]) * length[rows]
+        gap = np.abs(b - np.minimum(np.maximum(b.real, 0), ends[1]))
+        within[rows] = np.minimum(gap, np.abs(nearest_on(a, b, ends) - ends).min(axis=0)) <= reach[rows]
+    return within

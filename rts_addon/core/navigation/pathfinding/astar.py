@@ -16,42 +16,52 @@ Portal = tuple[int, int]  # an edge's left and right site, as a unit that crosse
 View = tuple[complex, float, complex, complex, complex, complex]
 
 
-def find_corridor(
-    mesh: NavMesh, start: complex, goal: complex, radius: float
-) -> tuple[list[Portal] | None, int]:
-    """Return the portals from start to goal, or None if there is no path, and the number of edges crossed."""
-    first, last = mesh.locate(start), mesh.locate(goal)
-    if first == last:
-        return [], 1
-    arrivals = {(last[corner - 1], last[corner]) for corner in range(3)}
-    position, radii, width = mesh.position, mesh.radius, mesh.width_needed(radius)
-    came_from: dict[Portal, Portal | None] = {}
-    queue: list[tuple[float, int, Portal, Portal | None, View]] = []
-    portal: Portal | None = None
-    onward = [(first[corner], first[corner - 1]) for corner in range(3)]
-    view, order = (start, 0.0, start, start, start, start), 0
-    while True:
-        for left, right in onward:
-            if (right, left) in came_from or not mesh.is_open(left, right, width):
-                continue
-            across = position[right] - position[left]
-            direction = across / abs(across)
-            left_end = position[left] + direction * (radii[left] + radius)
-            through = _look_through(view, left_end, position[right] - direction * (radii[right] + radius))
-            order -= 1  # among equals the newest goes first, which follows a straight line to its end
-            heappush(queue, (_estimate(through, goal, direction), order, (left, right), portal, through))
-        while queue:
+class CorridorSearch:
+    """One search, which can stop after any edge and go on later, as long as the mesh has not changed."""
+
+    def __init__(self, mesh: NavMesh, start: complex, goal: complex, radius: float) -> None:
+        self.mesh, self.changes, self._goal, self._radius = mesh, mesh.changes, goal, radius
+        first, last = mesh.locate(start), mesh.locate(goal)
+        self.is_done = first == last
+        self.portals: list[Portal] | None = [] if self.is_done else None  # from start to goal, once found
+        self._arrivals = {(last[corner - 1], last[corner]) for corner in range(3)}
+        self._came_from: dict[Portal, Portal | None] = {}
+        self._queue: list[tuple[float, int, Portal, Portal | None, View]] = []
+        self._width, self._order = mesh.width_needed(radius), 0
+        for corner in () if self.is_done else range(3):
+            self._push(first[corner], first[corner - 1], None, (start, 0.0, start, start, start, start))
+
+    def run(self, most: float = inf) -> int:
+        """Search until it is done or has crossed so many edges, and return how many it has crossed."""
+        came_from, queue, fan, crossed = self._came_from, self._queue, self.mesh.fan, 0
+        while queue and crossed < most:
             _, _, portal, before, view = heappop(queue)
             left, right = portal
-            if portal not in came_from and (right, left) not in came_from:
-                break
-        else:
-            return None, len(came_from)
-        came_from[portal] = before
-        if portal in arrivals:
-            return _trace_back(came_from, portal), len(came_from)
-        ahead = mesh.fan[left][right]
-        onward = [(left, ahead), (ahead, right)]
+            if portal in came_from or (right, left) in came_from:
+                continue
+            came_from[portal], crossed = before, crossed + 1
+            if portal in self._arrivals:
+                self.portals = _trace_back(came_from, portal)
+                queue.clear()
+            else:
+                self._push(left, ahead := fan[left][right], portal, view)
+                self._push(ahead, right, portal, view)
+        self.is_done = not queue
+        return crossed
+
+    def _push(self, left: int, right: int, before: Portal | None, view: View) -> None:
+        """Queue an edge, if the unit fits through it."""
+        mesh, radius = self.mesh, self._radius
+        if (right, left) in self._came_from or not mesh.is_open(left, right, self._width):
+            return
+        position, radii = mesh.position, mesh.radius
+        across = position[right] - position[left]
+        direction = across / abs(across)
+        left_end = position[left] + direction * (radii[left] + radius)
+        through = _look_through(view, left_end, position[right] - direction * (radii[right] + radius))
+        self._order -= 1  # among equals the newest goes first, which follows a straight line to its end
+        estimate = _estimate(through, self._goal, direction)
+        heappush(self._queue, (estimate, self._order, (left, right), before, through))
 
 
 def _look_through(view: View, left_end: complex, right_end: complex) -> View:

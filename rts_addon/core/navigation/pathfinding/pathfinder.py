@@ -7,9 +7,8 @@ from ...base.geometry2d import Points
 from ..geometry.free_point import free_points_near
 from ..geometry.wall_index import WallIndex
 from ..navmesh.mesh import NavMesh
-from .astar import find_corridor
 from .reachability import Region
-from .string_pulling import pull_string
+from .sliced_query import SlicedQuery
 
 CACHED_REGIONS = 64
 BATCH = 256
@@ -21,6 +20,7 @@ class Pathfinder:
 
     def __init__(self) -> None:
         self.work = 0  # mesh edges and triangles visited
+        self.query: SlicedQuery | None = None  # the one that is being made, if it may pause
         self._regions: list[tuple[float, Region]] = []
         self._mesh: NavMesh | None = None
         self._changes = 0
@@ -32,9 +32,12 @@ class Pathfinder:
         known = self._cached_region(mesh, start, radius)
         if known and mesh.locate(goal) not in known.triangles:
             return None
-        portals, work = find_corridor(mesh, start, goal, radius)
-        self.work += work + len(portals or ())
-        return None if portals is None else pull_string(mesh, portals, start, goal, radius)
+        query = self.query or SlicedQuery()
+        before = query.work
+        try:
+            return query.find_corners(mesh, start, goal, radius)
+        finally:
+            self.work += query.work - before
 
     def nearest_reachable(
         self, mesh: NavMesh, index: WallIndex, start: complex, goal: complex, radius: float

@@ -24,6 +24,7 @@ WAIT_TICKS = 36  # added to that for a unit that waits
 MAX_BACKOFF = 3  # a unit that is held up again and again waits up to this many times as long
 CROWD_SIZE, CROWD_RADII = 7, 5.5  # a crowd is this many units within this many radii
 WAYPOINT_RADII = 8.0  # a waypoint is passed at this distance, so that a crowd does not converge on it
+PROBES, PROBES_PER_UNIT = 4, 0.002  # rings that one batch may test against the walls
 LEAD_SECONDS = 0.8  # how far ahead of a fleeing target a unit aims
 
 
@@ -112,7 +113,7 @@ class ApproachSystem(UnitState):
         """End the walk, and hold the slot in which the unit stands."""
         if self.destination.get(row) != destination:
             self._set_destination(row, destination)
-        if claims and (self.walking[row] or row not in self.chooser.slots[destination].working.holders):
+        if claims and (self.walking[row] or row not in self.chooser.slots[destination].working):
             self.chooser.hold_nearest(row, destination)
         self.walking[row] = self.waiting[row] = self.held_up[row] = self.failed[row] = False
 
@@ -287,17 +288,29 @@ class ApproachSystem(UnitState):
         self._centre[rows], z = self._centres(rows), self._floors(rows)
         self._far[rows] = self._claims[rows] & ~self._may_claim(rows, gaps)
         goal = np.array([self._choose_slot(row) for row in rows.tolist()])
-        targets = [self.destination[row] for row in rows.tolist()]
-        for index in (~self.reach.can_work_from(goal, rows, targets) & ~self.waiting[rows]).nonzero()[0]:
-            self.chooser.bar_walled_sectors(rows.item(index), targets[index])
-            goal[index] = self._choose_slot(rows.item(index))
-        going = ~self.failed[rows]
+        self._avoid_walls(rows, goal)
+        going = ~self.failed[rows] & ~self._needs_goal[rows]
         if np.count_nonzero(self.waiting[rows]):
             going &= ~self._settle_waiting(rows, goal, z)
         goal += self._lead_offsets(rows)
         if np.count_nonzero(passing := ~np.isnan(self._waypoint[rows])):
             goal[passing], z[passing] = self._waypoint[rows[passing]], units.z[rows[passing]]
         self._crowd.approach(rows[going], to_pairs(goal[going]), self._pace[rows[going]], z[going])
+
+    def _avoid_walls(self, rows: Ints, goal: Points) -> None:
+        """Replace the goals that walls bar. Past the budget of probes, a unit waits for the next batch."""
+        targets, probes = (
+            [self.destination[row] for row in rows.tolist()],
+            PROBES + int(PROBES_PER_UNIT * len(self._units)),
+        )
+        for index in (~self.reach.can_work_from(goal, rows, targets) & ~self.waiting[rows]).nonzero()[0]:
+            row = rows.item(index)
+            if not self.chooser.knows_walls(row, targets[index]):
+                if (probes := probes - 1) < 0:
+                    self._needs_goal[row] = True
+                    continue
+                self.chooser.bar_walled_sectors(row, targets[index])
+            goal[index] = self._choose_slot(row)
 
     def _settle_waiting(self, rows: Ints, goal: Points, z: Floats) -> Bools:
         """Return which units wait where they stand. At an overfull destination they head a queue."""

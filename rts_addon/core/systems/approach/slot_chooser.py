@@ -10,7 +10,7 @@ from ...base.unit_table import UnitState, by_row
 from ...navigation.navigator import Navigator
 from ...state.units import Units
 from .reach import ReachTest
-from .slots import ALL_SECTORS, SECTORS, ApproachSlots, nearest_sector, sectors_without
+from .slots import ALL_SECTORS, SECTORS, ApproachSlots, find_slot, nearest_sector, sectors_without, slot_at
 from .targets import SLOT_GAP, WAITING_GAP, Destination, StaticTarget
 
 
@@ -47,14 +47,14 @@ class SlotChooser(UnitState):
         if not slots.approaching:
             del self.slots[destination]
         self._barred.pop(row, None)
-        slots.waiting.holders.pop(row, None)
-        return slots.working.holders.pop(row, None) is not None
+        slots.waiting.pop(row, None)
+        return slots.working.pop(row, None) is not None
 
     def has_room(self, row: int, spot: StaticTarget) -> bool:
         """Whether the limit on its places lets the unit work there now."""
         if not spot.places or not (slots := self.slots.get(spot)):
             return True
-        return row in slots.working.holders or len(slots.working.holders) < spot.places
+        return row in slots.working or len(slots.working) < spot.places
 
     def demand(self, row: int, spot: StaticTarget) -> tuple[int, int]:
         """Return how many others work at the spot or are on their way, and how many can work there."""
@@ -69,8 +69,8 @@ class SlotChooser(UnitState):
         """Hold the slot in which the unit stands."""
         slots, radius = self.slots[destination], self._units.radius.item(row)
         ring = self._reach.ring(destination, row, SLOT_GAP)
-        slots.waiting.holders.pop(row, None)
-        slots.working.hold(row, ring.sector_near(self._units.point.item(row)), ring.half_width(radius))
+        slots.waiting.pop(row, None)
+        slots.working[row] = slot_at(ring.sector_near(self._units.point.item(row)), ring.half_width(radius))
 
     def choose(
         self, row: int, destination: Destination, claims: bool, waits: bool
@@ -79,36 +79,38 @@ class SlotChooser(UnitState):
         slots, point, radius = self.slots[destination], self._units.point.item(row), self._size(row)[0]
         version, barred = slots.walled.get(self._size(row), (None, 0))
         barred = barred * (version == self._navigator.version) | self._barred.get(row, 0)
-        slots.working.holders.pop(row, None)
-        slots.waiting.holders.pop(row, None)
+        slots.working.pop(row, None)
+        slots.waiting.pop(row, None)
         if barred == ALL_SECTORS:
             return self._reach.locate(destination)[0], Placement.NOWHERE
         ring = self._reach.ring(destination, row, SLOT_GAP)
         wanted, half = ring.sector_near(point), ring.half_width(radius)
         places = None if isinstance(destination, int) else destination.places
-        if claims and (sector := slots.working.find(wanted, half, barred, places)) is not None:
-            slots.working.hold(row, sector, half)
+        if claims and (sector := find_slot(slots.working, wanted, half, barred, places)) is not None:
+            slots.working[row] = slot_at(sector, half)
             return ring.point(sector), Placement.SLOT
         if not (claims and waits):
             return ring.point(nearest_sector(ALL_SECTORS & ~barred, wanted) or 0), Placement.NEAR_SIDE
-        slots.room = len(slots.working.holders)
+        slots.room = len(slots.working)
         ring = self._reach.ring(destination, row, WAITING_GAP)
         half = ring.half_width(1.5 * radius)  # with room to spare, so that others get through and back
-        if (sector := slots.waiting.find(ring.sector_near(point), half, barred)) is None:
+        if (sector := find_slot(slots.waiting, ring.sector_near(point), half, barred)) is None:
             return point, Placement.QUEUE
-        slots.waiting.hold(row, sector, half)
+        slots.waiting[row] = slot_at(sector, half)
         return ring.point(sector), Placement.WAITING
+
+    def knows_walls(self, row: int, destination: Destination) -> bool:
+        """Whether the ring has been probed for units of this size since the level last changed."""
+        return self.slots[destination].walled.get(self._size(row), (None, 0))[0] == self._navigator.version
 
     def bar_walled_sectors(self, row: int, destination: Destination) -> None:
         """Rule out the slots that are in a wall, behind one, or on another floor."""
-        walled, version = self.slots[destination].walled, self._navigator.version
-        if walled.get(self._size(row), (None, 0))[0] == version:
-            return
         barred = sectors_without(self._reach.probe(row, [destination], by_path=False)[1][0])
         if isinstance(destination, int):  # it may be somewhere else in a moment
             self._barred[row] = barred
         else:
-            walled[self._size(row)] = version, barred
+            slots = self.slots[destination]
+            slots.walled = {**slots.walled, self._size(row): (self._navigator.version, barred)}
 
     def bar_unreachable_sectors(self, row: int, destination: Destination) -> bool:
         """Rule out the slots to which the unit has no path. Returns whether any is left."""

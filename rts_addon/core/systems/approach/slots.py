@@ -7,7 +7,9 @@ takes a few bit operations.
 
 import cmath
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 import numpy as np
 
@@ -92,42 +94,49 @@ def sectors_without(good: Bools) -> int:
     return ALL_SECTORS & ~sum(1 << SECTORS_PER_PROBE * index for index in np.flatnonzero(good).tolist())
 
 
-class SlotRing:
-    """One ring round a target, and the sectors that units hold on it."""
+Holders = dict[int, int]  # of one ring: a unit's row -> its sectors, in the order in which they came
 
-    def __init__(self) -> None:
-        self.holders: dict[int, int] = {}  # a unit's row -> its sectors, in the order in which they came
 
-    def hold(self, row: int, sector: int, half: int) -> None:
-        self.holders[row] = _dilate(1 << sector, half)
+def slot_at(sector: int, half: int) -> int:
+    """Return the sectors that a unit holds there."""
+    return _dilate(1 << sector, half)
 
-    def find(self, wanted: int, half: int, barred: int, places: int | None = None) -> int | None:
-        """Return the nearest sector with room, if any.
 
-        A limited number of places are spread evenly where they can be.
-        """
-        if places is not None and len(self.holders) >= places:
-            return None
-        taken = 0
-        for sectors in self.holders.values():
-            taken |= sectors
-        for room in (max(SECTORS // (places + 1) - half, half), half) if places else (half,):
-            if (found := nearest_sector(ALL_SECTORS & ~_dilate(taken, room) & ~barred, wanted)) is not None:
-                return found
+def find_slot(holders: Holders, wanted: int, half: int, barred: int, places: int | None = None) -> int | None:
+    """Return the nearest sector with room, if any.
+
+    A limited number of places are spread evenly where they can be.
+    """
+    if places is not None and len(holders) >= places:
         return None
+    taken = 0
+    for sectors in holders.values():
+        taken |= sectors
+    for room in (max(SECTORS // (places + 1) - half, half), half) if places else (half,):
+        if (found := nearest_sector(ALL_SECTORS & ~_dilate(taken, room) & ~barred, wanted)) is not None:
+            return found
+    return None
 
 
-@dataclass
+@dataclass(slots=True)
 class ApproachSlots:
     """The two rings round one destination, and the units that are approaching it."""
 
     overfull: bool = False  # more units have come than can even wait round it
-    working: SlotRing = field(default_factory=SlotRing)
-    waiting: SlotRing = field(default_factory=SlotRing)
+    working: Holders = field(default_factory=dict)
+    waiting: Holders = field(default_factory=dict)
     approaching: dict[int, None] = field(default_factory=dict)  # rows, in the order in which they came
     room: int | None = None  # how many were working when a unit last found no slot
-    # By a unit's shape and medium: the navigator's version, and the sectors that walls bar.
-    walled: dict[tuple[float, ...], tuple[int, int]] = field(default_factory=dict)
+    # By a unit's shape and medium: the navigator's version, and the sectors that walls bar. It is replaced
+    # and never changed.
+    walled: Mapping[tuple[float, ...], tuple[int, int]] = field(default_factory=dict)
+
+    nbytes: ClassVar = 800  # of a copy, roughly
+
+    def __copy__(self) -> "ApproachSlots":
+        """A checkpoint copies thousands of these, and need not look into their tables."""
+        tables = self.working.copy(), self.waiting.copy(), self.approaching.copy()
+        return ApproachSlots(self.overfull, *tables, self.room, self.walled)
 
 
 def _rotate(sectors: int, by: int) -> int:

@@ -73,7 +73,7 @@ class TargetSelector(UnitState):
         return self._was_hit_at[rows] > tick - ALARM_TICKS
 
     def may_find_any(self, rows: Ints, tick: int) -> bool:
-        """A quick test for a small game. It is false if these units see no enemy, and nobody is under fire."""
+        """A quick test for a small game. False if these units see no enemy, and nobody is under fire."""
         units = self._units
         if len(rows) * len(units) > FEW_PAIRS or self._last_hit_at > tick - ALARM_TICKS:
             return True

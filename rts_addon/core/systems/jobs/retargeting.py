@@ -1,7 +1,5 @@
 """Moves workers on from one Job Factory to the next as these fill, empty or turn out to be cut off."""
 
-import numpy as np
-
 from ...base.arrays import Bools
 from ...scenario.rules.job_types import AT_TARGET, DERIVED, YIELDS
 from ...state.order_queue import OrderQueue

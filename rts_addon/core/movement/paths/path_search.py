@@ -1,0 +1,51 @@
+"""The search for one unit's or one group's path, which goes on in the next tick if the budget runs out."""
+
+from math import isnan
+
+from ...navigation.navigator import Navigator
+from ...navigation.path_queries import QUERY_WORK
+from ...navigation.pathfinding.sliced_query import OutOfWorkError, SlicedQuery
+from ..common.navigator_queries import FoundPath
+from .roadblocks import Roadblocks
+from .search_budget import SearchBudget
+
+End = tuple[complex, float]  # a point and its z
+
+
+class PathSearch:
+    """Serves the requests of one queue, one at a time, and holds the one that is unfinished."""
+
+    def __init__(self, navigator: Navigator, roadblocks: Roadblocks) -> None:
+        self._navigator, self._roadblocks = navigator, roadblocks
+        self.row: int | None = None  # whose search is unfinished
+        self._request: tuple[End, End, tuple[float, float]] | None = None  # its start, target and size
+        self._query = SlicedQuery()
+
+    def find(
+        self, row: int, start: End, target: End, size: tuple[float, float], budget: SearchBudget
+    ) -> FoundPath | None:
+        """Return the path, or None if it has to be asked for again. It is then from the first start.
+
+        A unit whose target has changed meanwhile gets its path at once, or it might never get any.
+        """
+        request = self._request if row == self.row else None
+        is_outdated = bool(request and not (_is_same(request[1], target) and request[2] == size))
+        if not request or is_outdated:
+            request, self._query = (start, target, size), SlicedQuery()
+        if not is_outdated:
+            self._query.allow(max(budget.left - QUERY_WORK, QUERY_WORK))
+        try:
+            with self._navigator.sliced(self._query):
+                path = self._roadblocks.find_path(row, *request)
+        except OutOfWorkError:
+            self.row, self._request = row, request
+            return None
+        self.abandon()
+        return path
+
+    def abandon(self) -> None:
+        self.row, self._request, self._query = None, None, SlicedQuery()
+
+
+def _is_same(one: End, other: End) -> bool:
+    return one[0] == other[0] and (one[1] == other[1] or (isnan(one[1]) and isnan(other[1])))
