@@ -12,6 +12,7 @@ import numpy as np
 from ...base.arrays import Bools
 from ...base.geometry2d import Points, unit
 from ...base.problem import Problem
+from ..geometry.buried_walls import buried_walls
 from ..geometry.walls import Walls
 from ..ground.ground import Ground
 from ..ground.mesh_ground import MeshGround
@@ -56,8 +57,9 @@ class NavLayer(WallQueries):
             centres = grid.centres(np.arange(len(wanted)))
             wanted = ground.layering.needed(centres, centres, grid.side / 2 + self._margin)[number]
         self.tiles = TileCache(grid, min(sizes.smallest, ground.grid_cell), wanted)
+        self._is_buried = buried_walls(self._walls)  # and so left out of the mesh
         if self.has_mesh:
-            self.tiles.add(self._walls)
+            self.tiles.add(self._walls[~self._is_buried])
         if not rolls:
             self.tiles.build()
 
@@ -83,7 +85,18 @@ class NavLayer(WallQueries):
         self._walls, self._index = np.concatenate([self._walls[~owned], walls]), None
         self.tiles.remove(owner)
         self.tiles.add(walls)
+        self._is_buried = np.append(self._is_buried[~owned], np.zeros(len(walls), bool))
+        if owned.any() and self._is_buried.any():
+            self._unearth()
         return True
+
+    def _unearth(self) -> None:
+        """Put the walls into the mesh that an obstacle which is gone has laid bare."""
+        buried, owners = self._is_buried & buried_walls(self._walls), self._walls["owner"]
+        changed, self._is_buried = np.unique(owners[self._is_buried & ~buried]), buried
+        for owner in changed.tolist():
+            self.tiles.remove(owner)
+        self.tiles.add(self._walls[np.isin(owners, changed) & ~buried])
 
     def cover(self, centre: complex, radius: float) -> bool:
         """Limit the mesh to a disc. The first call rebuilds it at once, and returns True."""

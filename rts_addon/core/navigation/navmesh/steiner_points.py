@@ -10,18 +10,24 @@ from collections.abc import Container
 from .triangulation import FRAME_SITES, Triangulation
 
 WIDTH_ERROR = 0.002  # the share by which an edge may overstate a gap
+MAX_FAN = 48  # a site with more edges faces a long row of others, and is not looked past
+MAX_FAR_DISCS = 6  # that touch a disc with no edge to it and are followed, so that a heap costs no more
 
 
 def surroundings(mesh: Triangulation, disc: int) -> tuple[list[int], list[int]]:
     """Return the disc with the sites that touch it, and the sites up to two edges from those."""
-    touching, seen = [disc], {disc: None}
+    touching, seen, far_discs = [disc], {disc: None}, 0
     for site in touching:
         for other in mesh.fan[site]:
             if other not in seen and other >= FRAME_SITES:
                 seen[other] = None
                 if mesh.gap(disc, other) < mesh.unit_radius:
-                    touching.append(other)
-    seen.update({other: None for site in seen for other in mesh.fan[site] if other >= FRAME_SITES})
+                    is_far_disc = site != disc and mesh.radius[other] > 0
+                    far_discs += is_far_disc
+                    if not is_far_disc or far_discs <= MAX_FAR_DISCS:
+                        touching.append(other)
+    fans = [fan for site in seen if len(fan := mesh.fan[site]) <= MAX_FAN]
+    seen.update({other: None for fan in fans for other in fan if other >= FRAME_SITES})
     return touching, list(seen)[1:]
 
 
