@@ -27,8 +27,8 @@ class WallProbe:
         """`cell_walls` lists the wall of each piece by cell, and `cell_start` is where each cell begins."""
         self._low, self._side, self._columns = grid.low, grid.side, grid.columns
         self._last_column, self._last_row = grid.columns - 1, grid.rows - 1
-        self._walls, self._cell_start, self._cell_walls = walls, cell_start.data, cell_walls.data
-        self._winding = winding.data
+        self._walls, self._cell_start, self._cell_walls = walls, cell_start, cell_walls
+        self._winding = winding
         self._boxes: dict[tuple[int, int, int, int], list[Wall]] = {}
 
     def cell(self, point: complex) -> int:
@@ -43,8 +43,8 @@ class WallProbe:
         """Whether a point is inside a polygonal solid, or beyond the grid."""
         if (cell := self.cell(point)) < 0:
             return True
-        winding = self._winding[cell]
-        if self._cell_start[cell] != self._cell_start[cell + 1]:
+        winding = self._winding.item(cell)
+        if self._cell_start.item(cell) != self._cell_start.item(cell + 1):
             row, column = divmod(cell, self._columns)
             anchor = self._low + (complex(column, row) + ANCHOR) * self._side
             way = (point - anchor).conjugate()
@@ -109,10 +109,10 @@ class WallProbe:
             left, right, bottom, top = box
             listed: list[int] = []
             for row in range(bottom * self._columns, (top + 1) * self._columns, self._columns):
-                first, last = self._cell_start[row + left], self._cell_start[row + right + 1]
+                first, last = self._cell_start.item(row + left), self._cell_start.item(row + right + 1)
                 if len(listed) + last - first > MAX_PIECES:
                     raise TooManyWallsError
-                listed += self._cell_walls[first:last]
+                listed += self._cell_walls[first:last].tolist()
             if len(self._boxes) >= KEPT_BOXES:
                 self._boxes.clear()
             walls = self._boxes[box] = [

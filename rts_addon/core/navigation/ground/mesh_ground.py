@@ -27,6 +27,7 @@ from .surfaces import FaceClassifier, FaceKind
 from .triangle_index import TriangleIndex
 
 COARSE_RADII, COARSE_CELLS = 4, 256  # the grid of zones: minimum cell side; maximum cells a side
+SQUARE_RADII = 0.5  # the side of the squares whose floors are remembered
 LATTICE_OFFSET = complex(0.3183098862, 0.2718281828)  # in cells, so that no authored edge lies on a tie
 
 
@@ -199,7 +200,17 @@ class MeshGround:
 
     @cached_property
     def _columns(self) -> ColumnCache:
-        return ColumnCache(self._find_columns, (self.layers, 2))
+        return ColumnCache(self._find_columns, self._are_alike, (self.layers, 2), SQUARE_RADII * self._radius)
+
+    def _are_alike(self, corners: Floats) -> Bools:
+        """Whether the columns [4, N, layers, 2] have the same floors, with room for the same units."""
+        z, room = corners[..., 0], corners[..., 1]
+        rise = min(self.step_height, self.least_height / 4)
+        alike = z.max(axis=0) <= z.min(axis=0) + rise
+        least, most = room.min(axis=0), room.max(axis=0)
+        for height in self._heights:
+            alike &= self._finder.has_headroom(least, height) == self._finder.has_headroom(most, height)
+        return alike.all(axis=1)
 
     def _find_columns(self, points: Points) -> Floats:
         """Return [N, layers, 2]: the height and the headroom of each layer's floor, or -inf."""
