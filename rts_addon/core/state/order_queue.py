@@ -1,6 +1,8 @@
 """The orders that units have been told to carry out after their current one (Shift-click)."""
 
 from dataclasses import replace
+from itertools import takewhile
+from typing import cast
 
 from ..base.arrays import Ints
 from ..base.unit_table import UnitState, UnitTable, by_row, per_unit
@@ -15,7 +17,7 @@ class OrderQueue(UnitState):
     """
 
     has_orders = per_unit(False)  # [N]
-    _orders: dict[int, tuple[Queueable, ...]] = by_row()  # by row
+    _orders: dict[int, list[Queueable]] = by_row()  # by row
 
     def __init__(self, table: UnitTable) -> None:
         table.attach(self)
@@ -24,21 +26,23 @@ class OrderQueue(UnitState):
         return bool(self._orders)
 
     def push(self, row: int, order: Queueable) -> None:
-        """Add an order. A patrol never ends, so one that follows another adds its points to that one."""
-        queue = self._orders.get(row, ())
-        if isinstance(order, Patrol) and queue and isinstance(last := queue[-1], Patrol):
-            self._orders[row] = *queue[:-1], replace(last, patrol=last.patrol + order.patrol)
-        else:
-            self._orders[row] = *queue, order
+        self._orders.setdefault(row, []).append(order)
         self.has_orders[row] = True
 
     def pop(self, row: int) -> Queueable:
-        """Remove and return the unit's next order."""
-        queue = self._orders.pop(row)
-        if len(queue) > 1:
-            self._orders[row] = queue[1:]
-        self.has_orders[row] = len(queue) > 1
-        return queue[0]
+        """Remove and return the unit's next order. A patrol never ends, so it takes in those that follow."""
+        queue = self._orders[row]
+        order, patrols = (
+            queue[0],
+            cast(list[Patrol], list(takewhile(lambda each: isinstance(each, Patrol), queue))),
+        )
+        if len(patrols) > 1:
+            order = replace(patrols[0], patrol=tuple(point for each in patrols for point in each.patrol))
+        del queue[: len(patrols) or 1]
+        if not queue:
+            del self._orders[row]
+            self.has_orders[row] = False
+        return order
 
     def clear(self, rows: Ints) -> None:
         if self._orders:

@@ -36,7 +36,7 @@ class GroupMoves(UnitState):
     ordered = per_unit(0.0, shape=(3,))  # [N, 3], the target of its current move; z may be NaN
     _group_of = per_unit(NO_GROUP)  # [N], a key of `groups`, or of one still forming
     _on_group_move = per_unit(False)  # [N], its last order was a move request
-    _waypoints: dict[int, tuple[MoveRequest, ...]] = by_row()  # by row
+    _waypoints: dict[int, list[MoveRequest]] = by_row()  # by row
     _has_waypoints = per_unit(False)  # [N], its entry in `_waypoints` is valid
 
     def __init__(self, agents: AgentState, follower: PathFollower, navigator: Navigator) -> None:
@@ -60,9 +60,10 @@ class GroupMoves(UnitState):
         if queue:
             busy = self._on_group_move[rows] & (agents.travelling[rows] | (self._group_of[rows] != NO_GROUP))
             for row in rows[busy].tolist():
-                self._waypoints[row] = (
-                    (*self._waypoints[row], order) if self._has_waypoints[row] else (order,)
-                )
+                if self._has_waypoints[row]:
+                    self._waypoints[row].append(order)
+                else:
+                    self._waypoints[row] = [order]
             self._has_waypoints[rows[busy]] = agents.travelling[rows[busy]] = True
             rows = rows[~busy]
         self._has_waypoints[rows] = False
@@ -177,11 +178,10 @@ class GroupMoves(UnitState):
                 ready |= group_of == group_id
         following: dict[MoveRequest, list[int]] = {}
         for row in rows[ready].tolist():
-            queue = self._waypoints.pop(row)
-            following.setdefault(queue[0], []).append(row)
-            self._has_waypoints[row] = len(queue) > 1
-            if len(queue) > 1:
-                self._waypoints[row] = queue[1:]
+            following.setdefault(self._waypoints[row].pop(0), []).append(row)
+            if not self._waypoints[row]:
+                del self._waypoints[row]
+                self._has_waypoints[row] = False
         for order, members in following.items():
             self._begin(np.array(members), order)
         self._start_singles()

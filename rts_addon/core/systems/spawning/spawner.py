@@ -52,6 +52,7 @@ class Spawner:
         self._retired: set[str] = set()  # the ids, of no series, whose rows have gone to others
         self.points: dict[str, SpawnPoint] = {}
         self._next_wave: dict[str, int] = {}  # by spawn point, the number of ticks after which it is due
+        self._earliest_wave = _NEVER  # none is due before this tick
         self.rallies: list[Move] = []  # for the dispatcher to execute, which clears this
         for point in scenario.spawn_points:
             self.place_point(point)
@@ -88,12 +89,15 @@ class Spawner:
     def step(self) -> None:
         """Spawn the waves that are due. A spawn point that passes the limit on units sends no more."""
         tick = self._log.tick
+        if self._earliest_wave >= tick:
+            return
         for name in sorted(name for name, due in self._next_wave.items() if due < tick):
             point = self.points[name]
             self._schedule(point, tick)
             if self.refusal(point.count):
                 self._next_wave[name] = _NEVER
             self._spawn_at(point, point.type, point.team, name, point.count, point.heading, name)
+        self._earliest_wave = min(self._next_wave.values(), default=_NEVER)
 
     def spawn(self, order: Spawn, subject: str | None = None) -> Ints:
         """Carry out a Spawn order, and return the new rows. A problem is reported about `subject`."""
@@ -210,3 +214,4 @@ class Spawner:
         while (due := to_ticks(point.time + wave * point.interval)) < earliest:
             wave += 1
         self._next_wave[point.id] = due if wave < point.waves else _NEVER
+        self._earliest_wave = min(self._earliest_wave, self._next_wave[point.id])
