@@ -3,7 +3,8 @@
 Finding the floors at some points takes a hundred numpy calls however few they are, and every wall query on a
 level with floors needs them. So the ground is cut into squares smaller than a unit. A square whose corners
 all have the same floors answers for each point in it, and only the points in other squares are looked up
-exactly. An answer never depends on what was asked before.
+exactly. That misses only slivers narrower than a square, in which no unit fits. An answer never depends on
+what was asked before.
 """
 
 from collections.abc import Callable

@@ -64,6 +64,7 @@ class MeshGround:
             speeds = speeds * (self._water == (medium == Medium.WATER))
         self.surfaces = surfaces = FaceClassifier(index, speeds, settings, radius)
         self.step_height = surfaces.step
+        self._cache_error = min(self.step_height, self.least_height / 4)  # of a remembered floor's height
         self._finder = FloorFinder(surfaces, radius, heights[0], self._water)
         walkable = surfaces.kind == FaceKind.WALKABLE
         tops = index.highest[walkable & ~index.upright]
@@ -194,7 +195,14 @@ class MeshGround:
         rows = (~np.isnan(z) & self.layering.in_zone[self.layering.grid.cell(points)]).nonzero()[0]
         if len(rows):
             heights = self._columns.at(points[rows])[..., 0]
-            nearest = heights[np.arange(len(rows)), np.abs(heights - z[rows, None]).argmin(axis=1)]
+            each, gaps = np.arange(len(rows)), np.abs(heights - z[rows, None])
+            nearest = heights[each, gaps.argmin(axis=1)]
+            # The cache's heights are rough, and do not settle a close call between two floors.
+            rivals = (gaps < (gaps.min(axis=1) + 2 * self._cache_error)[:, None]) & (heights.T != nearest).T
+            if np.count_nonzero(rivals):
+                close = rivals.any(axis=1)
+                heights[close] = self._find_columns(points[rows[close]])[..., 0]
+                nearest = heights[each, np.abs(heights - z[rows, None]).argmin(axis=1)]
             held[:, rows] = nearest == heights.T
         return held
 
@@ -205,8 +213,7 @@ class MeshGround:
     def _are_alike(self, corners: Floats) -> Bools:
         """Whether the columns [4, N, layers, 2] have the same floors, with room for the same units."""
         z, room = corners[..., 0], corners[..., 1]
-        rise = min(self.step_height, self.least_height / 4)
-        alike = z.max(axis=0) <= z.min(axis=0) + rise
+        alike = z.max(axis=0) <= z.min(axis=0) + self._cache_error
         least, most = room.min(axis=0), room.max(axis=0)
         for height in self._heights:
             alike &= self._finder.has_headroom(least, height) == self._finder.has_headroom(most, height)
