@@ -110,10 +110,8 @@ class Cloner:
             finish = self._finish_dicts if issubclass(kind, dict) else self._finish_collections
             self._unfinished.append((finish, list(filter(None, duplicates))))
             return duplicates
-        duplicates, fields = (
-            list(map(object.__new__, repeat(kind, len(batch)))),
-            list(map(dict.copy, map(vars, batch))),
-        )
+        duplicates = list(map(object.__new__, repeat(kind, len(batch))))
+        fields = [each.__dict__.copy() for each in batch]
         _run(map(object.__setattr__, duplicates, repeat("__dict__"), fields))
         self.size += INSTANCE_BYTES * len(batch) + _size_of(fields)
         self._unfinished.append((self._finish_fields, fields))

@@ -32,10 +32,8 @@ class OrderQueue(UnitState):
     def pop(self, row: int) -> Queueable:
         """Remove and return the unit's next order. A patrol never ends, so it takes in those that follow."""
         queue = self._orders[row]
-        order, patrols = (
-            queue[0],
-            cast(list[Patrol], list(takewhile(lambda each: isinstance(each, Patrol), queue))),
-        )
+        order = queue[0]
+        patrols = cast(list[Patrol], list(takewhile(lambda each: isinstance(each, Patrol), queue)))
         if len(patrols) > 1:
             order = replace(patrols[0], patrol=tuple(point for each in patrols for point in each.patrol))
         del queue[: len(patrols) or 1]

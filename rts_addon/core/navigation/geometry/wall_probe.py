@@ -5,6 +5,8 @@ game have one to ten. These loops answer such a query several times sooner. They
 many walls, and `WallIndex` then uses its arrays.
 """
 
+from typing import Any
+
 from ...base.arrays import Ints
 from .grid import Grid
 from .walls import Walls
@@ -82,19 +84,9 @@ class WallProbe:
         return False
 
     def _walls_in(self, left: float, right: float, bottom: float, top: float) -> list[Wall]:
-        x, y, side, columns, rows = (
-            self._low.real,
-            self._low.imag,
-            self._side,
-            self._last_column,
-            self._last_row,
-        )
-        left, right, bottom, top = (
-            (left - x) / side,
-            (right - x) / side,
-            (bottom - y) / side,
-            (top - y) / side,
-        )
+        low, side, columns, rows = self._low, self._side, self._last_column, self._last_row
+        left, right = (left - low.real) / side, (right - low.real) / side
+        bottom, top = (bottom - low.imag) / side, (top - low.imag) / side
         box = (  # `min` and `max` would take twice as long
             (int(left) if left < columns else columns) if left > 0 else 0,
             (int(right) if right < columns else columns) if right > 0 else 0,
@@ -115,9 +107,9 @@ class WallProbe:
                 listed += self._cell_walls[first:last].tolist()
             if len(self._boxes) >= KEPT_BOXES:
                 self._boxes.clear()
+            records: list[Any] = list(map(self._walls.item, dict.fromkeys(listed)))
             walls = self._boxes[box] = [
-                (start, end, radius, closed and start != end)
-                for start, end, radius, _, closed in map(self._walls.item, dict.fromkeys(listed))
+                (start, end, radius, closed and start != end) for start, end, radius, _, closed in records
             ]
         return walls
 

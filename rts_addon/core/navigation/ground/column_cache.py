@@ -35,7 +35,7 @@ class ColumnCache:
         shape: tuple[int, ...],
         side: float,
     ) -> None:
-        """`shape` is that of one point's values. `alike` takes those of the corners [4, N, ...] of squares."""
+        """`shape` is that of one point's values. `alike` takes those of squares' corners [4, N, ...]."""
         self._find, self._alike, self._side = find, alike, side
         self._values, self._used = np.empty((CAPACITY, *shape)), 0
         self._of_square: dict[complex, int] = {}  # rows of the values, by the low corner in squares

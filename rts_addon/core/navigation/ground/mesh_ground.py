@@ -198,7 +198,7 @@ class MeshGround:
             each, gaps = np.arange(len(rows)), np.abs(heights - z[rows, None])
             nearest = heights[each, gaps.argmin(axis=1)]
             # The cache's heights are rough, and do not settle a close call between two floors.
-            rivals = (gaps < (gaps.min(axis=1) + 2 * self._cache_error)[:, None]) & (heights.T != nearest).T
+            rivals = (gaps < (gaps.min(axis=1) + 2 * self._cache_error)[:, None]) & (nearest != heights.T).T
             if np.count_nonzero(rivals):
                 close = rivals.any(axis=1)
                 heights[close] = self._find_columns(points[rows[close]])[..., 0]

@@ -199,9 +199,9 @@ class ApproachSystem(UnitState):
         if not np.count_nonzero(due):
             return
         self.failed[rows[due & (units.speed[rows] == 0)]] = True
-        if len(due := (due & ~self.failed[rows]).nonzero()[0]):
-            due = due[np.lexsort((units.lot[rows[due]], gap[due]))]  # the nearest first
-            self._choose_goals(rows := rows[due], gap[due])
+        if len(chosen := (due & ~self.failed[rows]).nonzero()[0]):
+            chosen = chosen[np.lexsort((units.lot[rows[chosen]], gap[chosen]))]  # the nearest first
+            self._choose_goals(rows := rows[chosen], gap[chosen])
             self._review_at[rows] = tick + REVIEW_TICKS + WAIT_TICKS * self.waiting[rows]
 
     def _pass_waypoints(self, rows: Ints) -> None:
@@ -299,10 +299,8 @@ class ApproachSystem(UnitState):
 
     def _avoid_walls(self, rows: Ints, goal: Points) -> None:
         """Replace the goals that walls bar. Past the budget of probes, a unit waits for the next batch."""
-        targets, probes = (
-            [self.destination[row] for row in rows.tolist()],
-            PROBES + int(PROBES_PER_UNIT * len(self._units)),
-        )
+        targets = [self.destination[row] for row in rows.tolist()]
+        probes = PROBES + int(PROBES_PER_UNIT * len(self._units))
         for index in (~self.reach.can_work_from(goal, rows, targets) & ~self.waiting[rows]).nonzero()[0]:
             row = rows.item(index)
             if not self.chooser.knows_walls(row, targets[index]):
