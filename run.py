@@ -19,7 +19,13 @@ from scripts.jobs import CORE_SUITE, Job, run_jobs
 SUITES = ("window", "core", "blender", "voice")  # the longest first
 BENCHMARKS = sorted(path.stem for path in (ROOT / "benchmarks").glob("[a-z]*.py"))
 # The dependency groups of the benchmarks that run without Blender.
-BENCHMARK_GROUPS = {"crowds": "core", "game": "core", "paths": "core", "voice": "voice-bench"}
+BENCHMARK_GROUPS = {
+    "crowds": "core",
+    "game": "core",
+    "paths": "core",
+    "ticks": "core",
+    "voice": "voice-bench",
+}
 
 
 def demo(options: argparse.Namespace) -> int:

@@ -80,6 +80,13 @@ def measure(map_file: Path, every: int = 1) -> PathMetrics:
     return PathMetrics(build, np.array(times), lengths / queries[:, 4], clearance, incomplete)
 
 
+def find_maps(size: int, starts: int, folder: Path) -> list[Path]:
+    """Return the third-party maps, or else generate maps of this size in the folder."""
+    if data := find_data("maps", [name + end for name in THIRD_PARTY_MAPS for end in ("", ".scen")]):
+        return [data / "data" / name for name in THIRD_PARTY_MAPS]
+    return [generate_map(kind, size, starts, folder) for kind in GENERATORS]
+
+
 def report(maps: list[Path], every: int, judge_times: bool) -> list[str]:
     """Print a row for each map, and return the targets that were missed."""
     columns = "Map", "Queries", "Mean length", "Worst length", "Least clearance", "Median", "95%", "Build"
@@ -100,12 +107,8 @@ def main() -> int:
     options = parser.parse(
         full={"every": 1, "size": 256, "starts": 20}, quick={"every": 5, "size": 96, "starts": 8}
     )
-    data = find_data("maps", [name + end for name in THIRD_PARTY_MAPS for end in ("", ".scen")])
     with tempfile.TemporaryDirectory() as folder:
-        if data:
-            maps = [data / "data" / name for name in THIRD_PARTY_MAPS]
-        else:
-            maps = [generate_map(kind, options.size, options.starts, Path(folder)) for kind in GENERATORS]
+        maps = find_maps(options.size, options.starts, Path(folder))
         misses = report(maps, options.every, judge_times=not options.quick)
     print("", *misses or ["No target is missed."], sep="\n")
     return int(bool(misses))
