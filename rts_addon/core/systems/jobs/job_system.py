@@ -36,7 +36,7 @@ from .sites import FactorySite, SiteRegistry
 from .store_traffic import StoreTraffic
 
 # The budget of new plans per tick is the first, plus the second for each unit, so an army sets off gradually.
-PLANS_PER_TICK, PLANS_PER_UNIT = 30, 0.012
+PLANS_PER_TICK, PLANS_PER_UNIT = 70, 0.008
 
 
 class JobSystem(UnitState):
