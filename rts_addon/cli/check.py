@@ -62,12 +62,10 @@ def _warnings(scenario: Scenario) -> Iterator[str]:
         if doubt := job_types[job].doubt:
             yield f"{label_of(job, job_types[job])} {doubt}"
     yield from (f"trigger {problem}".rstrip(".") for problem in trigger_problems(scenario))
-    strays = world.game.start_problems
+    strays = world.start_problems
     for fault in dict.fromkeys(fault for _, fault in strays):
         yield f"{_abbreviated([name for name, own in strays if own == fault])}: {fault}"
-    blocked = (
-        ~world.navigator.among(units.medium).fits(units.position, 0, units.z, units.height) & units.solid
-    )
+    blocked = world.on_blocked_ground()
     blocked[units.rows(name for name, _ in strays)] = False
     if names := [units.ids[row] for row in blocked.nonzero()[0]]:
         yield f"these start on blocked ground, and will be pushed out: {_abbreviated(names)}"

@@ -14,7 +14,7 @@ import numpy as np
 from ..core import Obstacle, Problem, World
 from ..core.base.arrays import Floats
 from ..core.base.events import of_kind
-from ..core.base.geometry2d import Points, cut, to_pairs, to_points
+from ..core.base.geometry2d import Points, cut, to_pairs
 from ..core.base.teams import team_colour
 from ..core.building_reports import BuildingReport
 from ..core.navigation.geometry.outline import Outline
@@ -136,8 +136,7 @@ class _MapPicture:
         light = np.clip(1 + 0.35 * self._scale * sum(np.gradient(heights)), 0.6, 1.08)
         free = self._world.ground.fits(points, 0, heights.ravel()).reshape(*rows.shape, 1)
         image = np.where(free, GROUND, BLOCKED) * light[..., None]
-        if self._world.navigator.has_water:
-            image[self._world.navigator.ground.is_water(to_points(points)).reshape(rows.shape)] = WATER
+        image[self._world.ground.is_water(points).reshape(rows.shape)] = WATER
         for site, colour in self._sites:
             self._disc(image, self._pixels(site.centre), site.radius, colour, getattr(site, "present", True))
         for building, outline in self._buildings:

@@ -33,6 +33,12 @@ class GroundQueries:
         """[N, 2] -> [N]: whether a unit of this size can stand at each point, on the floor nearest to `z`."""
         return self._navigator.fits(points, radius, z, height)
 
+    def is_water(self, points: Floats) -> Bools:
+        """[N, 2] -> [N]: whether there is water at each point."""
+        if not self._navigator.has_water:
+            return np.zeros(len(points), bool)
+        return self.surface.is_water(to_points(points))
+
     def on_floors(self, places: Iterable[Place]) -> Floats:
         """Return [N, 3]: each place on the floor that its z names, or without one on the highest."""
         points = np.array([(*place[:2], z_of(place)) for place in places], float).reshape(-1, 3)

@@ -9,7 +9,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -17,53 +17,26 @@ from numpy.typing import ArrayLike
 
 from . import reports
 from .animation.animator import AnimatorStatus, Layers
-from .base.arrays import Bools, Floats, Ints
+from .base.arrays import Bools, Floats
 from .base.clock import DT, TICK_RATE, to_ticks
 from .base.events import Event, Events
-from .base.geometry2d import Points, wrapped
 from .base.known_names import find_known, require_known
 from .base.own_code import call_own, name_of
 from .base.problem import Problem
 from .base.schema import decode, encode
 from .base.spelling import NameDict
 from .base.teams import Relation
-from .building_reports import BuildingQueries, building_digest
+from .building_reports import building_digest
 from .game import Game
 from .ground_queries import GroundQueries
 from .movement.debug import CrowdDebugView
-from .roster import UnitArrays
-from .scenario.orders import Edit, Move, Order, Spawn
+from .order_queries import OrderQueries
+from .render_state import RenderState, render_state
+from .scenario.orders import Edit, Order, Spawn
 from .scenario.scenario import Scenario
 from .script_queries import ScriptQueries
 from .state.team_sight import TeamSight
-from .state.units import Units
-from .systems.combat.projectiles import ProjectileSnapshot
-from .systems.research.research_state import TopicProgress
-
-
-@dataclass(frozen=True, eq=False)
-class RenderState:
-    """A snapshot of all that is drawn: the units' places and animation layers, and the projectiles."""
-
-    position: Floats  # [N, 3]
-    heading: Floats  # [N]
-    shown: Bools  # [N]
-    layers: Layers
-    shots: ProjectileSnapshot
-    altitude: Floats  # [N], how far a flyer's position is over the ground
-    aim: Floats  # [N, 2], a turret's yaw from the heading, positive to the left, and its pitch, positive up
-    lag: float  # how many ticks ago this was, from 0 to 1
-    tilt: Floats  # [N, 2], roll and pitch. With the heading they are XYZ Euler angles, for +X ahead
-    odometer: Floats  # [N, 2], how far a hull has driven, less its reversing, and turned to the left
-
-    def half_axes(self, units: Units, rows: Ints | slice = slice(None)) -> Points:
-        """Return the vector from each long body's middle to the centre of its nose, and 0 for a disc."""
-        half = np.fmax(units.stats["length"][rows] / 2 - units.radius[rows], 0)
-        return half * np.exp(1j * self.heading[rows]) if half.any() else half.astype(complex)
-
-    def rotations(self, rows: Ints | list[int] | slice) -> Floats:
-        """[n, 3]: the XYZ Euler angles of these units."""
-        return np.column_stack([self.tilt[rows], self.heading[rows]])
+from .unit_arrays import UnitArrays
 
 
 class _Amounts(NameDict[int]):
@@ -87,7 +60,7 @@ class _Headcounts(NameDict[int]):
 System = Callable[["World"], object]
 
 
-class World(ScriptQueries, UnitArrays, BuildingQueries):
+class World(ScriptQueries, OrderQueries, UnitArrays):
     """One running game of a scenario. The same scenario and orders always give the same game.
 
     The queries that take `rows` are for the interface, whose selection may be a whole army. A row is a unit's
@@ -234,6 +207,18 @@ class World(ScriptQueries, UnitArrays, BuildingQueries):
         """The queries about the level's floors that drawing and picking need."""
         return GroundQueries(self.navigator)
 
+    @property
+    def start_problems(self) -> list[tuple[str, str]]:
+        """The units that could not start where the scenario has them, each with the reason."""
+        return self.game.start_problems
+
+    def on_blocked_ground(self) -> Bools:
+        """[N]: the living units that stand where their kind cannot, such as in a wall."""
+        units = self.units
+        return (
+            ~self.navigator.among(units.medium).fits(units.position, 0, units.z, units.height) & units.solid
+        )
+
     def unit(self, name: str) -> reports.UnitReport:
         row = self._row(name)
         return reports.GONE if row is None else reports.report_unit(self.game, row)
@@ -250,33 +235,9 @@ class World(ScriptQueries, UnitArrays, BuildingQueries):
         )
         return self.units.relations.between(one, other)
 
-    def abilities(self, names: tuple[str, ...]) -> list[reports.AbilityReport]:
-        """Those that any of the named units has."""
-        return self.ability_reports(self.units.rows(names))
-
-    def ability_reports(self, rows: Ints) -> list[reports.AbilityReport]:
-        """As `abilities`, for units given by row."""
-        return reports.report_abilities(self.game, rows)
-
-    def ability_owners(self, rows: Ints, ability: str) -> Ints:
-        """Return those of the rows whose unit type has this ability."""
-        return self.game.casting.having(rows, ability)
-
-    def ability_waits(self, rows: Ints, ability: str) -> Floats:
-        """Return the seconds until each of these units has the ability ready."""
-        return self.game.casting.wait(rows, ability)
-
-    def ability_refusal(self, rows: Ints, ability: str, on: int | None = None) -> str:
-        """Say why none of these units can use it now, on that unit if one is given. Empty if one can."""
-        return self.game.casting.refusal(rows, ability, on)
-
     def sight(self, team: str) -> TeamSight:
         """Return what a team and its allies see now."""
         return TeamSight(self.units, self.game.perception, self.navigator, team)
-
-    def idle_units(self) -> Bools:
-        """[N]: the units that have no order and are not fighting."""
-        return self.game.dispatch.idle() & ~self.units.fighting
 
     def animation_layers(self, rows: Ints) -> Layers:
         """Return the clips that these units blend at this tick."""
@@ -285,19 +246,6 @@ class World(ScriptQueries, UnitArrays, BuildingQueries):
     def animator_status(self, row: int) -> AnimatorStatus:
         """Describe one unit's state machines and its blend of clips."""
         return self.animator.reading(row, self.tick)
-
-    def research_refusal(self, team: str, topic: str) -> str:
-        """Say why the team cannot start this topic now. Empty if it can."""
-        return self.game.studies.refusal(team, topic)
-
-    def research_options(self, team: str) -> dict[str, str]:
-        """Return the topics, each with why the team could not start it now."""
-        team = self._team(team)
-        return NameDict({each: self.research_refusal(team, each) for each in self.game.studies.topics})
-
-    def research(self, team: str) -> dict[str, TopicProgress]:
-        team = find_known("team", NameDict(self.stock).spelling_of(team), list(self.stock), "team")
-        return NameDict(self.game.studies.of(team))
 
     def resources(self) -> dict[str, dict[str, int]]:
         return NameDict(reports.count_resources(self.game))
@@ -313,16 +261,6 @@ class World(ScriptQueries, UnitArrays, BuildingQueries):
         with self.navigator.aside():
             path = self.navigator.find_path(ends[0], ends[1], radius, height)
         return self.on_ground(path.corners, path.z) if max(map(len, ends)) == 3 else path.corners
-
-    def jobs_at(self, target: str, names: tuple[str, ...]) -> list[str]:
-        """The valid jobs that this Job Factory or unit has for any of the named units."""
-        found = self.game.dispatch.offers.find(target)
-        return [] if found is None else list(self.game.dispatch.offers.jobs_at(self.units.rows(names), found))
-
-    def plan_slots(self, move: Move) -> Floats:
-        """[units, 3]: where each would stand after that move."""
-        with self.navigator.aside():
-            return self.game.dispatch.move_orders.plan_slots(self.units.rows(move.units), move)
 
     def crowd_debug_view(self) -> CrowdDebugView:
         """Return the paths, formation slots and steering vectors that the debug overlays draw."""
@@ -348,27 +286,7 @@ class World(ScriptQueries, UnitArrays, BuildingQueries):
 
     def render_state(self, lag: float = 0.0) -> RenderState:
         """Interpolate the state of `lag` ticks ago, from 0 to 1, so that any frame rate looks smooth."""
-        units = self.units
-        lag = min(lag, self.tick)
-        position, heading = np.empty((len(units), 3)), units.heading.copy()
-        flat, z = units.position, units.z
-        if lag:
-            flat, z = flat - units.velocity * (lag * DT), z - (z - self.game.last_z) * lag
-            heading -= wrapped(heading - self.game.last_heading) * lag
-        position[:, 0], position[:, 1], position[:, 2] = *flat.T, z  # numpy copies short rows slowly
-        tilt = self.game.posture.settle(position, heading, self.tick, lag)
-        return RenderState(
-            position=position,
-            heading=heading,
-            tilt=tilt,
-            odometer=self.game.posture.odometer(lag),
-            shown=units.shown_until > self.tick,
-            layers=self.animator.layers(self.tick - lag),
-            shots=self.game.weapons.projectiles.shots(lag),
-            altitude=units.altitude.copy(),
-            aim=self.game.posture.aim_on_hull(self.game.combat.aiming.aim_between(lag), tilt, lag),
-            lag=lag,
-        )
+        return render_state(self.game, lag)
 
     def state_hash(self) -> str:
         """Return a digest of the state, to check that two runs are the same."""

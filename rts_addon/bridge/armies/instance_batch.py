@@ -8,13 +8,13 @@ import numpy as np
 from bpy.types import Collection
 
 from ...core.base.arrays import Bools, Floats, Ints
+from ...core.render_state import RenderState
 from ...core.scenario.entities import UnitType
-from ...core.world import RenderState
 from ..blender.change_tracker import changes
 from ..blender.meshes import SHAPED_TYPES
 from ..rig.clip_table import ClipTable
 from ..rig.puppet import Puppet
-from ..scene.scene_scan import SceneUnit
+from ..scene.scene_unit import SceneUnit
 from ..stage.stage import TemporaryData
 from .instancing import HEADING, HIDDEN, PITCH, POSE, PROPS, ROLL, SIZE, InstancePoints, pose_group
 from .pose_cache import poses_of

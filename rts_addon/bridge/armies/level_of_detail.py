@@ -12,7 +12,8 @@ from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.problem import Problem
 from ..blender.hierarchy import Part
 from ..blender.meshes import SHAPED_TYPES, read_all, vertices
-from ..scene.scene_scan import SceneScan, SceneUnit
+from ..scene.scene_scan import SceneScan
+from ..scene.scene_unit import SceneUnit
 from .pose_cache import require_light_enough
 
 USUAL_BUDGET = 12

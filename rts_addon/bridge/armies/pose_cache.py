@@ -19,7 +19,7 @@ from ...core.base.arrays import Floats
 from ...core.base.problem import Problem
 from ...core.scenario.entities import UnitType
 from ..rig.clip_table import ClipTable
-from ..scene.scene_scan import SceneUnit
+from ..scene.scene_unit import SceneUnit
 from ..stage.stage import Mark
 from ..storage.wiring import wired_clips
 from .pose_index import FEWEST_STEPS, PoseIndex, PosePicks

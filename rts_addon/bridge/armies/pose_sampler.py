@@ -14,7 +14,7 @@ from ..blender.hierarchy import Part
 from ..blender.meshes import SHAPED_TYPES, vertices
 from ..rig.channels import Channels
 from ..rig.scratch_rig import ScratchRig, open_scratch_rig
-from ..scene.scene_scan import SceneUnit
+from ..scene.scene_unit import SceneUnit
 from .joined_mesh import JoinedMesh
 
 _RESHAPING = ("DECIMATE", "WELD", "REMESH", "BEVEL", "EDGE_SPLIT")

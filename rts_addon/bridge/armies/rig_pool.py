@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...core.base.arrays import Bools, Floats
-from ...core.world import RenderState
+from ...core.render_state import RenderState
 from ..rig.puppet import Puppet
 from .ik_fades import LONGEST_FADE, IkFades
 from .instance_batch import InstanceBatch

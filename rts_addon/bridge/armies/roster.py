@@ -14,7 +14,8 @@ from ..legs.leg_rig import LegRig
 from ..rig.clip_table import ClipTable
 from ..scene.army_spawner import MemberTable
 from ..scene.scenario_builder import ScenarioBuilder
-from ..scene.scene_scan import SceneScan, SceneUnit
+from ..scene.scene_scan import SceneScan
+from ..scene.scene_unit import SceneUnit
 
 NO_LOOK = -1  # of a vacant row, and of a building's
 

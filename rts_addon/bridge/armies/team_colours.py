@@ -10,7 +10,7 @@ from bpy.types import Object
 
 from ...core.base.teams import team_colour
 from ..blender.materials import to_linear
-from ..scene.scene_scan import SceneUnit
+from ..scene.scene_unit import SceneUnit
 
 TEAM_COLOUR = "team_colour"
 

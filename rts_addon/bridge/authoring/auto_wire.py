@@ -23,7 +23,7 @@ from ..rig.clip_table import ClipTable
 from ..rig.sampling import sample
 from ..rig.scratch_rig import ScratchRig, joints_of, open_scratch_rig
 from ..rig.size import FORWARD_ANGLES, SPEED_PER_HEIGHT, measure_at_rest, posed_size
-from ..scene.scene_scan import SceneUnit
+from ..scene.scene_unit import SceneUnit
 from ..storage.wiring import add_missing_wires, state_names, wired_actions, wired_clips, wires
 from . import motion_guesses
 from .body_guess import BodyGuess

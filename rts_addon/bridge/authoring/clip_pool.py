@@ -16,7 +16,7 @@ from ..retarget.bone_names import plain_names
 from ..retarget.retargeter import RIG_ORIGIN, ClipOrigin, Retargeter, scene_fps
 from ..rig import clip_names
 from ..rig.actions import GOOD_FIT, fit, keyed_bones, own_actions, players
-from ..scene.scene_scan import SceneUnit
+from ..scene.scene_unit import SceneUnit
 
 RELATED = 0.5  # of another rig's bone names: with as many in common, its clips are retargeted unasked
 

@@ -19,7 +19,8 @@ from ...core.scenario.rules.job_types import JobType
 from ...core.scenario.rules.stats import UNIT_STATS
 from ..blender.hierarchy import settings_holder
 from ..scene.building_reader import shape_keys
-from ..scene.scene_scan import SceneScan, SceneUnit, scenario_stats
+from ..scene.scene_scan import SceneScan
+from ..scene.scene_unit import SceneUnit, scenario_stats
 from ..storage import from_properties, to_properties
 from ..storage.preset_files import file_stem, files, holds, is_file_name, own_file, unlabelled, write
 from ..storage.rule_names import NOUNS, key_of, unit_types_in

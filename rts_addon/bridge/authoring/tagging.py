@@ -30,7 +30,8 @@ from ..blender.hierarchy import (
 )
 from ..blender.meshes import vertices
 from ..rig.size import ground_boxes
-from ..scene.scene_scan import SceneScan, SceneUnit, team_of
+from ..scene.scene_scan import SceneScan, team_of
+from ..scene.scene_unit import SceneUnit
 from ..storage.rule_names import find, set_job
 from ..takes.takes import FILE_FORMAT, note_format
 from .assemblies import assemblies, attach

@@ -13,7 +13,8 @@ from ...core.scenario.animation.states import fallback_state
 from ..armies import pose_cache, pose_index
 from ..protocols import TakeProperties, UnitTypeProperties
 from ..scene.clip_reader import props_of
-from ..scene.scene_scan import SceneScan, SceneUnit
+from ..scene.scene_scan import SceneScan
+from ..scene.scene_unit import SceneUnit
 from ..storage.wiring import machines_of, wired_clips
 from ..takes.takes import length_of
 from .sampling.army_samples import frame_bytes

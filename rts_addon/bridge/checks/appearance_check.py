@@ -7,7 +7,8 @@ from bpy.types import NodeTree
 from ...core.base.problem import Problem
 from ..armies.level_of_detail import instanced_armies
 from ..rig.actions import players
-from ..scene.scene_scan import SceneScan, SceneUnit
+from ..scene.scene_scan import SceneScan
+from ..scene.scene_unit import SceneUnit
 
 # The texture nodes whose Vector input defaults to Generated coordinates.
 _PROCEDURAL = {

@@ -20,7 +20,8 @@ from ..rig.scratch_rig import open_scratch_rig
 from ..rig.stride import slide_at
 from ..rig.upper_body import joint_names
 from ..scene.clip_reader import ClipReader
-from ..scene.scene_scan import SceneScan, SceneUnit
+from ..scene.scene_scan import SceneScan
+from ..scene.scene_unit import SceneUnit
 from ..storage.wiring import broken_transitions, describe_ends, machines_of, state_names, wired_clips, wires
 from .appearance_check import data_action_problems
 

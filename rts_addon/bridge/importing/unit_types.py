@@ -14,7 +14,7 @@ from ..authoring.preset_scale import HEIGHT
 from ..authoring.tagging import new_unit_type
 from ..rig.size import ModelSize
 from ..scene.level_reader import FOLLOW
-from ..scene.scene_scan import scenario_stats
+from ..scene.scene_unit import scenario_stats
 from ..storage import imported_values, to_properties, wiring
 from ..storage.scene_rules import SceneRules
 from . import placeholders

@@ -14,7 +14,8 @@ from ...core.base.geometry2d import to_points
 from ...core.legs.foot_planter import MEMORY, FootPlanter
 from ...core.legs.ground_probe import GroundHeights
 from ...core.legs.motion import BodyPlaces, ClipFeet
-from ...core.world import RenderState, World
+from ...core.render_state import RenderState
+from ...core.world import World
 from .leg_ik import LegGoals
 from .leg_rig import LegRig
 

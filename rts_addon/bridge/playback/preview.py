@@ -9,7 +9,8 @@ from abc import ABC, abstractmethod
 from bpy.types import Object, ViewLayer
 
 from ...core.editing.level_history import EditStep
-from ...core.world import RenderState, World
+from ...core.render_state import RenderState
+from ...core.world import World
 from ..armies.level_of_detail import detail_problems
 from ..blender.members import Members
 from ..checks.scene_check import LINKED_SCENE, is_linked

@@ -1,7 +1,8 @@
 """Records what a preview's proxies were made from, to tell which edits of the scene they cannot follow."""
 
 from ..scene.army_spawner import MemberTable
-from ..scene.scene_scan import SceneScan, SceneUnit
+from ..scene.scene_scan import SceneScan
+from ..scene.scene_unit import SceneUnit
 
 
 class ProxySignature:

@@ -6,7 +6,8 @@ import numpy as np
 from bpy.types import Object, ViewLayer
 
 from ...core.base.arrays import Bools
-from ...core.world import RenderState, World
+from ...core.render_state import RenderState
+from ...core.world import World
 from ..armies.roster import Roster
 from ..blender.hierarchy import BAKED
 from ..props.building_models import BuildingModels
@@ -15,7 +16,8 @@ from ..props.placed_buildings import PlacedBuildings
 from ..props.props import Props
 from ..scatter.depsgraph_walk import has_nodes
 from ..scene.scenario_builder import ScenarioBuilder
-from ..scene.scene_scan import SceneScan, SceneUnit
+from ..scene.scene_scan import SceneScan
+from ..scene.scene_unit import SceneUnit
 from ..stage import stage
 from ..stage.instancers import fill_in_instances
 from .proxy_signature import ProxySignature

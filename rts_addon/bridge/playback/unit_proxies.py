@@ -9,8 +9,9 @@ from bpy.types import Collection, Scene
 
 from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.problem import Problem
+from ...core.render_state import RenderState
 from ...core.state.units import Units
-from ...core.world import RenderState, World
+from ...core.world import World
 from ..armies.instance_batch import BatchSpec, InstanceBatch
 from ..armies.level_of_detail import MOST_COPIES, MOST_RIGS, UnitGroups, Viewer, instanced_groups
 from ..armies.rig_pool import RigPool

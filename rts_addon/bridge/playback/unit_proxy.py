@@ -7,7 +7,7 @@ from bpy.types import Collection, Object
 from ..armies.instance_batch import originals_of
 from ..armies.roster import Roster
 from ..rig.puppet import Puppet
-from ..scene.scene_scan import SceneUnit
+from ..scene.scene_unit import SceneUnit
 from ..stage.stage import TemporaryData
 
 

@@ -10,9 +10,10 @@ import numpy as np
 from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.clock import to_ticks
 from ...core.base.events import Event, of_kind
+from ...core.render_state import RenderState
 from ...core.scenario.rules import job_types
 from ...core.systems.jobs.sites import FactorySite
-from ...core.world import RenderState, World
+from ...core.world import World
 
 ARC = 0.16  # how high a shot flies, as a share of how far
 SHOT_FROM, SHOT_TO = 0.7, 0.55  # shares of the shooter's and the victim's height

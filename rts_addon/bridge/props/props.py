@@ -9,8 +9,9 @@ from bpy.types import Collection, Object, ViewLayer
 
 from ...core.base.arrays import Bools, Floats
 from ...core.base.events import Event
+from ...core.render_state import RenderState
 from ...core.systems.jobs.sites import FactorySite
-from ...core.world import RenderState, World
+from ...core.world import World
 from ..blender.change_tracker import changes
 from ..blender.hierarchy import role_of
 from ..scatter.entities import ScatteredEntity

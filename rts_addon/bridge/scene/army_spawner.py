@@ -28,7 +28,8 @@ from ..blender.members import member_ids, split_id
 from ..blender.meshes import mesh_of, placement, transformed
 from ..storage import imported_values
 from ..storage.army import MOST_IN_ARMY, MOST_IN_SCENE, Army
-from .scene_scan import SceneScan, SceneUnit
+from .scene_scan import SceneScan
+from .scene_unit import SceneUnit
 
 
 @dataclass(frozen=True, eq=False)

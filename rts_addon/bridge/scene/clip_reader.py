@@ -26,7 +26,8 @@ from ..rig.props import part_like
 from ..rig.sampling import ActionSamples, sample
 from ..rig.scratch_rig import open_scratch_rig
 from ..storage.wiring import machines_of, wired_clips, wires
-from .scene_scan import SceneScan, SceneUnit
+from .scene_scan import SceneScan
+from .scene_unit import SceneUnit
 
 _RigAndType = tuple[RigSignature, int | None]  # the unit type by its session_uid
 

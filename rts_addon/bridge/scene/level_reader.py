@@ -30,7 +30,8 @@ from ..takes.take_edits import OPEN_GROUND, PLACEMENTS
 from .building_reader import BuildingReader, scene_ids
 from .clip_reader import ClipReader
 from .keyed_scenery import KeyedScenery, Scenery
-from .scene_scan import SceneScan, SceneUnit, scenario_stats, team_of
+from .scene_scan import SceneScan, team_of
+from .scene_unit import SceneUnit, scenario_stats
 from .trigger_reader import TriggerReader
 
 FOLLOW = "follow"

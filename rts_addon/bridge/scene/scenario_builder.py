@@ -35,7 +35,8 @@ from .army_spawner import ArmySpawner
 from .clip_cache import clip_reader
 from .level_reader import LevelReader, read_movement
 from .removed_objects import parts_in_take
-from .scene_scan import SceneScan, SceneUnit, team_of
+from .scene_scan import SceneScan, team_of
+from .scene_unit import SceneUnit
 
 
 class ScenarioBuilder:

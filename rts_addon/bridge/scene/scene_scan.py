@@ -1,7 +1,7 @@
 """Finds a scene's tagged objects and scattered entities, and measures their sizes, shapes and terrain."""
 
 from collections.abc import Callable, Container
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from statistics import median
 from typing import Any
@@ -11,10 +11,9 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...core.base.arrays import Floats
 from ...core.base.schema import Place
-from ...core.navigation.geometry.level import Medium, NavigationSettings, Obstacle, Terrain
+from ...core.navigation.geometry.level import NavigationSettings, Obstacle, Terrain
 from ...core.navigation.ground.ground import Ground, ground_for, height_classes
 from ...core.scenario.entities import DEFAULT_TEAM, Factory, Store
-from ...core.scenario.rules.stats import UNIT_STATS
 from ...core.view.picking import Layer
 from ..blender.caches import Cache, file_cache
 from ..blender.change_tracker import changes
@@ -25,51 +24,22 @@ from ..geometry.collision_shapes import UnitBuild, site_outlines
 from ..geometry.landscape import Landscape, open_ground
 from ..geometry.routes import route_of
 from ..geometry.static_geometry import BuildingShape, Shapes, StaticGeometry, triangles_of
-from ..protocols import UnitTypeProperties
-from ..rig.size import HEIGHT_WITHOUT_GEOMETRY, RADIUS_PER_HEIGHT, ModelSize, measure, measure_at_rest
+from ..rig.size import HEIGHT_WITHOUT_GEOMETRY, RADIUS_PER_HEIGHT, measure, measure_at_rest
 from ..scatter.classification import ENTITY_ROLES
 from ..scatter.entities import ScatteredEntity, tag_holder
 from ..scatter.one_or_many import are_many
 from ..scatter.scatter_index import ScatterIndex
 from ..stage.followers import evaluate_as_authored
 from ..storage import from_properties, imported_values
-from ..storage.army import Army, army_of
+from ..storage.army import army_of
 from ..storage.click_layers import own_layer
 from ..storage.scene_rules import SceneRules
+from .scene_unit import SceneUnit
 
 OPEN_GROUND = 100  # unit heights of flat ground round everything, where there is no landscape
-RANGE_IN_VISIONS = 0.75
 SITE_JOBS = ("BUILD", "REPAIR")
 
 _routes: Cache[int, tuple[Place, ...] | None] = file_cache(Cache())  # by session_uid
-
-
-@dataclass(frozen=True)
-class SceneUnit:
-    """A tagged unit as it is in the scene: its top object, its parts, its size and its army settings."""
-
-    obj: Any
-    parts: list[Part]
-    size: ModelSize
-    army: Army | None = None
-
-    @property
-    def unit_type(self) -> Any:
-        return self.obj.rts.unit_type
-
-    @property
-    def part_uids(self) -> tuple[int, ...]:
-        return tuple(part.obj.session_uid for part in self.parts)
-
-    @property
-    def scale(self) -> float:
-        """Its height, as the `scale` of a scenario's unit."""
-        return float(f"{self.size.height:.4g}")
-
-    @property
-    def medium(self) -> Medium:
-        locomotion = self.unit_type.locomotion if self.unit_type else ""
-        return {"WATER": Medium.WATER, "AIR": Medium.AIR}.get(locomotion, Medium.LAND)
 
 
 class SceneScan:
@@ -299,7 +269,7 @@ class SceneScan:
             for role in (*self._by_role, *ENTITY_ROLES)
             for obj in self.entities_with_role(role)
         ]
-        margin = OPEN_GROUND * self.unit_height + max(map(_extent, self.scene_units), default=0)
+        margin = OPEN_GROUND * self.unit_height + max((each.extent for each in self.scene_units), default=0)
         level = round(
             min((scene_unit.size.feet[2] for scene_unit in self.scene_units or self.unit_models), default=0),
             4,
@@ -309,28 +279,6 @@ class SceneScan:
 
 def team_of(obj: Object) -> str:
     return obj.rts.team.strip() or DEFAULT_TEAM
-
-
-def stats_of(size: ModelSize, unit_type: UnitTypeProperties | None) -> dict[str, float]:
-    """Return a unit's radius, speed, vision and attack range, which is 0 for melee."""
-    stats = size.stats(unit_type)
-    if not unit_type or unit_type.attack == "MELEE":
-        return stats | {"range": 0.0}
-    return stats | {"range": from_properties.typed(unit_type.range or RANGE_IN_VISIONS * stats["vision"])}
-
-
-def scenario_stats(size: ModelSize, unit_type: UnitTypeProperties | None) -> dict[str, Any]:
-    """Return `stats_of` as a scenario has them, where a body leaves out what it lacks."""
-    stats = stats_of(size, unit_type)
-    return stats | {name: None for name in stats if not stats[name] and UNIT_STATS[name].default is None}
-
-
-def _extent(scene_unit: SceneUnit) -> float:
-    """Return how far from the tagged unit a member of its army may stand."""
-    if not scene_unit.army:
-        return 0
-    stats = scene_unit.size.stats(scene_unit.unit_type)
-    return scene_unit.army.extent(max(stats["radius"], stats["length"] / 2), scene_unit.size.feet)
 
 
 def _models_of(obj: Object) -> list[Object]:

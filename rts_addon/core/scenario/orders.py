@@ -5,6 +5,9 @@ fields' annotations (see `order_kind.py`) tell the rest of the add-on how to che
 
 To add a kind, write its class, list it in the unions at the end of this file, and give it a handler in
 `systems/orders/dispatch.py`. Files store the kinds' numbers and the fields' names, so those never change.
+
+`Trigger` and `LevelEdit` are here too, since a trigger holds orders, and an edit is an order that holds
+triggers.
 """
 
 from dataclasses import dataclass, field, replace

@@ -21,7 +21,8 @@ from ...bridge.scatter.entities import ScatteredEntity
 from ...bridge.scatter.sources import sources
 from ...bridge.scene.army_spawner import draft_positions
 from ...bridge.scene.navigation_level import navigation_level
-from ...bridge.scene.scene_scan import SceneScan, SceneUnit, team_of
+from ...bridge.scene.scene_scan import SceneScan, team_of
+from ...bridge.scene.scene_unit import SceneUnit
 from ...bridge.storage.rule_names import job_of
 from ...core.base.arrays import Floats
 from ...core.base.geometry2d import capsule_outlines, to_pairs

@@ -9,7 +9,7 @@ from ...bridge.authoring.tagging import UNIT_TYPE
 from ...bridge.geometry.landscape import USUAL_SPEEDS
 from ...bridge.geometry.routes import ROUTE_TYPES
 from ...bridge.protocols import TagProperties
-from ...bridge.scene.scene_scan import stats_of
+from ...bridge.scene.scene_unit import stats_of
 from ...bridge.storage.rule_names import OWN_JOB
 from ...core.navigation.geometry.level import MAX_SPEED_FACTOR
 from ...core.scenario.entities import DEFAULT_TEAM, Factory

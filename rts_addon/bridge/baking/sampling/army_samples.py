@@ -4,7 +4,7 @@ import numpy as np
 from bpy.types import Collection, NodeSocket, NodeTree, Object
 
 from ....core.base.arrays import Floats
-from ....core.world import RenderState
+from ....core.render_state import RenderState
 from ...armies.instancing import HEADING, HIDDEN, PITCH, POSE, PROPS, ROLL, SIZE, pose_group
 from ...armies.pose_cache import CachedPoses
 from ...armies.team_colours import TEAM_COLOUR, linear_colour

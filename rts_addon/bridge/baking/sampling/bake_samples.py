@@ -15,8 +15,9 @@ from ....core.base.arrays import Bools, Floats, Ints
 from ....core.base.clock import DT, TICK_RATE
 from ....core.base.events import of_kind
 from ....core.building_reports import BuildingReport
+from ....core.render_state import RenderState
 from ....core.scenario.orders import Edit, Order
-from ....core.world import RenderState, World
+from ....core.world import World
 from ...props.prop_state import Chunk, PropState
 from .army_samples import ArmySamples
 from .census import Slots

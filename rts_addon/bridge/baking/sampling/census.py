@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 
 from ....core.base.arrays import Bools, Ints
+from ....core.render_state import RenderState
 from ....core.scenario.entities import UnitType
 from ....core.scenario.orders import Build, Edit, Order, Spawn, Train
 from ....core.scenario.scenario import Scenario
-from ....core.world import RenderState, World
+from ....core.world import World
 from ...armies.roster import NO_LOOK, Roster
 from ...scene.army_spawner import MemberTable
 

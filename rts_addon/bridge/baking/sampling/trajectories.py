@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ....core.base.arrays import Floats, Ints
-from ....core.world import RenderState
+from ....core.render_state import RenderState
 
 
 class Trajectories:

@@ -8,7 +8,7 @@ import bpy
 from bpy.types import Camera, Collection, Object, Scene
 
 from ...playback.unit_camera import EYE_HEIGHT, FIELD_OF_VIEW, GLANCE_DOWN
-from ...scene.scene_scan import SceneUnit
+from ...scene.scene_unit import SceneUnit
 from .context import BakeContext
 from .units import UnitWriter
 

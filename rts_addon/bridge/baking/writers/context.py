@@ -14,7 +14,8 @@ from ...blender.hierarchy import Part, instanced_collection
 from ...blender.visibility import Visibility
 from ...rig.actions import Channel
 from ...rig.puppet import Puppet
-from ...scene.scene_scan import SceneScan, SceneUnit
+from ...scene.scene_scan import SceneScan
+from ...scene.scene_unit import SceneUnit
 from ...stage.stage import Mark
 from ..sampling.bake_samples import BakeSamples
 from .collection_mirrors import Replacements

@@ -20,7 +20,8 @@ from ...rig.size import measure_at_rest
 from ...scatter.entities import ScatteredEntity
 from ...scatter.stand_in import ALWAYS, StandIn
 from ...scene.removed_objects import parts_in_take
-from ...scene.scene_scan import SceneScan, SceneUnit
+from ...scene.scene_scan import SceneScan
+from ...scene.scene_unit import SceneUnit
 from .context import BakeContext, inherit_ray_visibility
 from .keyed_visibility import PATHS, keyed_hidden
 

@@ -14,7 +14,7 @@ from ...blender.versions import HAS_SLOTS, new_action
 from ...rig.actions import SHAPES, Channel, curves_of
 from ...rig.channels import AT_REST, TRANSFORM
 from ...rig.clip_table import ClipTable
-from ...scene.scene_scan import SceneUnit
+from ...scene.scene_unit import SceneUnit
 from ...stage.stage import Mark
 from ...storage.wiring import wired_clips
 from ..sampling.clip_runs import ClipKey

@@ -12,7 +12,8 @@ from ...armies.team_colours import object_colour, paint
 from ...posing.offsets import PoseOffsets
 from ...rig.clip_table import ClipTable
 from ...rig.puppet import Puppet
-from ...scene.scene_scan import SceneUnit, team_of
+from ...scene.scene_scan import team_of
+from ...scene.scene_unit import SceneUnit
 from ..sampling.foot_samples import FootSamples
 from .context import MODEL, BakeContext, body_of, inherit_ray_visibility
 from .keyed_visibility import keyed_hidden

@@ -17,7 +17,7 @@ from ...blender.meshes import SHAPED_TYPES
 from ...rig.actions import shape_keys_of
 from ...rig.channels import Channels
 from ...rig.scratch_rig import ScratchRig
-from ...scene.scene_scan import SceneUnit
+from ...scene.scene_unit import SceneUnit
 from .glb import GlbFile
 from .names import SafeNames
 

@@ -11,7 +11,7 @@ from ...rig.actions import SHAPES, shape_keys_of
 from ...rig.channels import TRANSFORM
 from ...rig.clip_table import ClipTable
 from ...rig.scratch_rig import open_scratch_rig
-from ...scene.scene_scan import SceneUnit
+from ...scene.scene_unit import SceneUnit
 from .animation_tree import TreeBuilder
 from .clips import ClipLibrary
 from .model import UnitModel

@@ -10,7 +10,7 @@ from .state.units import Units
 
 
 @dataclass(frozen=True)
-class _Roster:
+class _Listing:
     """Who is in play, as of one `Units.authored`."""
 
     authored: tuple[Unit, ...]
@@ -28,7 +28,7 @@ class UnitArrays:
     """
 
     units: Units
-    _roster: _Roster | None = None
+    _listing: _Listing | None = None
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -64,17 +64,17 @@ class UnitArrays:
         values.flags.writeable = False
         return values
 
-    def _listed(self) -> _Roster:
+    def _listed(self) -> _Listing:
         units = self.units
-        if self._roster is None or self._roster.authored is not units.authored:
+        if self._listing is None or self._listing.authored is not units.authored:
             rows = units.in_play()
             rows = rows[~units.building[rows]]
             listed = list(map(units.authored.__getitem__, rows.tolist()))
-            self._roster = _Roster(
+            self._listing = _Listing(
                 units.authored,
                 rows,
                 tuple(unit.id for unit in listed),
                 tuple(unit.team for unit in listed),
                 tuple(unit.type for unit in listed),
             )
-        return self._roster
+        return self._listing
