@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 
 from . import reports
 from .animation.animator import AnimatorStatus, Layers
-from .base.arrays import Bools, Floats
+from .base.arrays import Bools, Floats, Ints
 from .base.clock import DT, TICK_RATE, to_ticks
 from .base.events import Event, Events
 from .base.known_names import find_known, require_known
