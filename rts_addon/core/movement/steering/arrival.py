@@ -4,6 +4,7 @@ import numpy as np
 
 from ...base.arrays import Bools, Ints
 from ...base.clock import DT
+from ...base.geometry2d import dot
 from ...base.unit_table import per_unit
 from ..common.agent_state import AgentState
 from ..common.narrowing import NarrowState
@@ -19,6 +20,7 @@ GOAL_OVERLAP = 0.95  # two goals closer than this share of the contact distance 
 ARRIVED = 1e-6
 CLOSE_ENOUGH = 0.3  # a stalled unit this close to its goal has arrived
 GOAL_CLAIMED = 1.0  # a unit this close to a shared goal has claimed it
+HEADWAY = 0.3  # share of its pace below which a unit stops behind those with the same target
 BRIEF_WAIT = 0.5
 DISPLACED = 0.1  # an idle unit that was pushed further than this returns to its spot
 RETURN_DELAY = 0.4  # it returns after standing still for this long,
@@ -112,6 +114,9 @@ class ArrivalMonitor(NarrowState):
         spot = np.where(agents.movable[other], agents.goal[other], agents.position[other])
         other_position = np.where(active[other], agents.position[other], spot)
         nearer = length(other_position - target) < length(agents.position[own] - target)
+        # One that still gets ahead walks on, so that a crowd closes round its target and leaves no long tail.
+        way = agents.steer_target[own] - agents.position[own]
+        nearer &= dot(agents.velocity[own], way) <= HEADWAY * agents.pace[own] * length(way)
         same_goal = agents.apart(spot - agents.goal[own], own, other) < min_distance
         same_target = length(agents.target[other] - target) < min_distance
         same_target &= agents.stranded[own] | ~agents.stranded[other]  # a smaller unit may get further
