@@ -28,6 +28,7 @@ ROAD_SPACING = 9.0  # the road is full with as many carriers on each such stretc
 
 EXIT_ANGLE, RETURN_ANGLE = 2.4, 1.6  # radians round the store, from where the carriers come to those points
 BUSY_SHARE = 1.7  # a store is busy with this many carriers near for each that fits round it
+CALM_SHARE = 1.3  # and stays so down to this many, so that its traffic does not keep changing direction
 ONE_SIDED = 0.5  # the least mean resultant length of their bearings at which the store has a back
 CHECK_TICKS, HOLD_TICKS = 6, 30
 
@@ -47,18 +48,19 @@ class StoreTraffic(UnitState):
     def step(self, tick: int) -> None:
         if tick % CHECK_TICKS:
             return
-        units, chooser, self._busy = self._units, self._approach.chooser, {}
+        units, chooser, was_busy, self._busy = self._units, self._approach.chooser, self._busy, {}
         for store in self._sites.stores.values():
             if not (slots := chooser.slots.get(store)):
                 continue
             others, room = chooser.demand(next(iter(slots.approaching)), store)
-            if others < BUSY_SHARE * room:
+            enough = room * (CALM_SHARE if store in was_busy else BUSY_SHARE)
+            if others < enough:
                 continue
             rows = np.array(list(slots.approaching))
             rows = rows[
                 np.abs(units.point[rows] - store.centre) < store.radius + WATCHED_GAP * units.radius[rows]
             ]
-            if len(rows) > BUSY_SHARE * room:
+            if len(rows) > enough:
                 self._busy[store] = complex(unit(units.point[rows] - store.centre).mean())
                 self._approach.widen_reach(rows, BUSY_REACH * units.radius[rows])
 
