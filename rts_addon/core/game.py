@@ -15,15 +15,13 @@ from .base.arrays import Ints
 from .base.events import EventLog
 from .base.teams import TeamRelations
 from .base.unit_table import UnitState, per_unit
-from .movement.common.bodies import ENEMIES, EVERYONE, FRIENDS
 from .movement.crowd import Crowd
 from .navigation.navigator import Navigator
 from .scenario.entities import Unit
 from .scenario.orders import LevelEdit, Move, Order
 from .scenario.rule_registry import Rules
-from .scenario.rules.skills import STANCES
 from .scenario.scenario import Scenario
-from .state.activity import ATTACK_MOVING, Activity
+from .state.activity import Activity
 from .state.order_queue import OrderQueue
 from .state.perception import Perception
 from .state.shore import sort_out_starts
@@ -36,6 +34,7 @@ from .systems.buildings.training import TrainingSystem
 from .systems.combat.combat_system import CombatSystem
 from .systems.combat.health import HealthSystem
 from .systems.combat.weapons import WeaponSystem
+from .systems.crowd_rules import CrowdRules
 from .systems.jobs.escorts import EscortSystem
 from .systems.jobs.job_system import JobSystem
 from .systems.jobs.sites import SiteRegistry, ground_taken
@@ -49,7 +48,6 @@ from .systems.triggers.trigger_system import TriggerSystem
 # The most orders that a tick executes is the first, plus the second for each unit. A run of single-unit moves
 # counts as one.
 ORDERS_AT_ONCE, ORDERS_PER_UNIT = 40, 0.02
-LEADER_PRIORITY = 2  # an empty-handed worker has 1, and everybody else 0
 
 
 class Game(UnitState):
@@ -60,7 +58,6 @@ class Game(UnitState):
 
     last_heading = per_unit(0.0)  # a tick ago, for interpolation
     last_z = per_unit(0.0)
-    _walks_through_friends = per_unit(False)
 
     def __init__(self, scenario: Scenario) -> None:
         self.journal = log = EventLog()
@@ -85,6 +82,7 @@ class Game(UnitState):
         self.crowd = crowd = Crowd(units.bodies, navigator, scenario.movement)
         for name, model in scenario.extensions.steering_models.items():
             crowd.add_steering_model(name, model)
+        self._crowd_rules = CrowdRules(units)
         self.animator = animator = Animator(units, np.random.default_rng(scenario.seed))
         self.posture = Posture(units, navigator)
         self.perception = Perception(units, navigator, scenario.perception)
@@ -140,7 +138,6 @@ class Game(UnitState):
     def on_enter(self, rows: Ints) -> None:
         units = self.units
         self.last_heading[rows], self.last_z[rows] = units.heading[rows], units.z[rows]
-        self._walks_through_friends = units.type_stat("walks_through_friends") > 0
         self._find_caravan()
 
     def step(self, orders: list[Order]) -> None:
@@ -234,7 +231,7 @@ class Game(UnitState):
         np.multiply(
             units.statuses.factor("speed", tick), self.escorts.leader_speed_factor, units.speed_factor
         )
-        self._set_crowd_rules()
+        self._crowd_rules.step(self.crowd.travelling, self.approach.in_line(), self.escorts.leading)
         self.last_heading[:], self.last_z[:] = units.heading, units.z
         self.crowd.step()
         self.dispatch.move_orders.end_finished_moves()
@@ -296,7 +293,7 @@ class Game(UnitState):
         self.dispatch.reroute(np.array(rerouted, int))
 
     def _refresh_stats(self) -> None:
-        self._walks_through_friends = self.units.type_stat("walks_through_friends") > 0
+        self._crowd_rules.refresh()
         for system in (self.animator, self.posture, self.crowd, self.combat, self.escorts):
             system.refresh()
 
@@ -322,16 +319,3 @@ class Game(UnitState):
             self.dispatch.cancel_all(rows)
             self.crowd.retire(rows)
             self.buildings.note_deaths(rows)
-
-    def _set_crowd_rules(self) -> None:
-        """Say who has priority, queues, walks through friends or stands firm."""
-        units = self.units
-        units.patient[:] = units.fighting | units.doing(ATTACK_MOVING) | self.approach.in_line()
-        working = units.doing(Activity.WORK) & ~units.fighting
-        # Those who leave a store go first, or those who bring loads would shut them in.
-        empty_handed = working & self.crowd.travelling & ~units.patient
-        if np.count_nonzero(empty_handed):
-            empty_handed &= units.load == 0
-        np.maximum(self.escorts.leading * np.int8(LEADER_PRIORITY), empty_handed, out=units.priority)
-        units.collides_with[:] = EVERYONE - (working & self._walks_through_friends) * np.int8(FRIENDS)
-        units.yields_to[:] = EVERYONE - (units.stance == STANCES.index("hold")) * np.int8(ENEMIES)

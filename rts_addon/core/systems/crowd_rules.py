@@ -1,0 +1,57 @@
+"""Tells movement what the game's rules mean for it: who has priority, queues, collides or stands firm."""
+
+import numpy as np
+
+from ..base.arrays import Bools, Ints
+from ..base.unit_table import UnitState, per_unit
+from ..movement.common.bodies import ENEMIES, EVERYONE, FRIENDS
+from ..scenario.rules.skills import STANCES
+from ..state.activity import ATTACK_MOVING, Activity
+from ..state.units import Units
+
+# Those who leave a place of work go first, or those who come to it would shut them in. Others have 0.
+EMPTY_HANDED_PRIORITY, LEAVING_LOADED_PRIORITY, LEADER_PRIORITY = np.int8(1), np.int8(2), np.int8(3)
+LEAVING_DISTANCE = 12.0  # radii from where it took up its load within which a carrier is leaving
+_HOLD = STANCES.index("hold")
+
+
+class CrowdRules(UnitState):
+    """Writes each unit's avoidance priority, collision masks and patience (see `Bodies`)."""
+
+    _walks_through_friends = per_unit(False)
+    _carrying = per_unit(False)
+    _loaded_at = per_unit(0j)
+
+    def __init__(self, units: Units) -> None:
+        units.table.attach(self)
+        self._units = units
+        self.refresh()
+
+    def on_enter(self, rows: Ints) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Take in changed unit stats."""
+        self._walks_through_friends = self._units.type_stat("walks_through_friends") > 0
+
+    def step(self, travelling: Bools, in_line: Bools, leading: Bools) -> None:
+        """Set the rules for a tick. `in_line` marks those who wait for room, and `leading` the escorted."""
+        units = self._units
+        units.patient[:] = units.fighting | units.doing(ATTACK_MOVING) | in_line
+        units.priority[:], units.collides_with[:] = leading * LEADER_PRIORITY, EVERYONE
+        units.yields_to[:] = EVERYONE - (units.stance == _HOLD) * np.int8(ENEMIES)
+        working = units.doing(Activity.WORK) & ~units.fighting
+        if np.count_nonzero(working):
+            units.collides_with[working & self._walks_through_friends] = EVERYONE - FRIENDS
+            priority = self._worker_priorities(working) * (working & travelling & ~units.patient)
+            np.maximum(units.priority, priority, out=units.priority)
+
+    def _worker_priorities(self, working: Bools) -> Ints:
+        units = self._units
+        carrying = working & (units.load > 0)
+        np.copyto(self._loaded_at, units.point, where=~self._carrying | units.stroking)
+        self._carrying, priority = carrying, ~carrying * EMPTY_HANDED_PRIORITY
+        if len(rows := carrying.nonzero()[0]):
+            leaves = np.abs(units.point[rows] - self._loaded_at[rows]) < LEAVING_DISTANCE * units.radius[rows]
+            priority[rows[leaves]] = LEAVING_LOADED_PRIORITY
+        return priority
