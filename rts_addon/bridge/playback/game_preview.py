@@ -61,6 +61,7 @@ class GamePreview(Preview):
         self._needs_reload = False  # the scene has been edited since it was last read whole
         self._fog_is_for: str | None = None  # a team
         self._restarted = False  # a reload has replaced the timeline, and the seek has not yet said so
+        self._broken_off: tuple[int, World, int] | None = None  # a seek's target, and how far it got
         self._order_edits = takes.edits.count
         self._selection = UnitSelection(self.world.units)
         self._watcher = EditWatcher(scan, self.notify)
@@ -161,18 +162,21 @@ class GamePreview(Preview):
             selected_ids += self.selected_ids
         feet = self.proxies.feet
         with gc_paused():
-            rewind_with_feet(self.timeline, feet, tick, is_exact=bool(self.proxies.own_legs))
+            if self._broken_off != (tick, self.world, self.world.tick):  # or it would start again, for ever
+                rewind_with_feet(self.timeline, feet, tick, is_exact=bool(self.proxies.own_legs))
             while self.world.tick < min(tick, self.timeline.end) and not self.world.winner and goes_on():
                 step_with_feet(self.timeline, feet, tick)
         while self.world.tick < tick and not self.world.winner and goes_on():
             step_with_feet(self.timeline, feet, tick)
+        is_over = self.world.tick >= tick or self.world.winner
+        self._broken_off = None if is_over else (tick, self.world, self.world.tick)
         self.props.set_world(self.world, self.timeline.recent)
         self.notifications = Notifications.after_seek(self.timeline)
         self.looking_through = self.world.camera
         self.selected = mask_of(self.world.units, selected_ids)
         self._after_playing()
         if self._restarted:
-            self._restarted = self.world.tick < tick and not self.world.winner
+            self._restarted = not is_over
             self._report_refusals()
             self.notify(RESTARTED)
 

@@ -93,6 +93,21 @@ def test_play_seek_and_bake_show_the_same_feet():
     assert play(295).world.state_hash() == state
 
 
+def test_a_seek_back_that_is_broken_off_in_every_frame_arrives_with_the_same_feet():
+    landscape("stairs")
+    add_move(creature(), (12, 0), speed=1)
+    preview = play(150)
+    watched = soles(puppet("Beast").objects, 2)
+    bpy.ops.rts.stop()
+    preview = play()
+    preview.seek(400)
+    for _ in range(15):
+        preview.seek(150, goes_on=iter([*[True] * 10, False, False]).__next__)
+    preview.show()
+    assert preview.world.tick == 150
+    assert np.allclose(soles(puppet("Beast").objects, 2), watched, atol=1e-3)
+
+
 def test_the_layer_survives_an_exported_take(tmp_path):
     ground, rig = landscape("slope"), creature()
     add_faces(rig.children[0].data)
