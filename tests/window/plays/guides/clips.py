@@ -26,9 +26,9 @@ def play_a_character_goes_from_its_files_to_a_fight_on_a_hill(user):
     clicks, click = [], user.click
     yield from add_hill(user)
 
-    def counted(pixel, *arguments, **more):
-        clicks.append(pixel)
-        yield from click(pixel, *arguments, **more)
+    def counted(pixel, button="LEFTMOUSE", **more):
+        clicks.extend([pixel] * button.endswith("MOUSE"))  # keys come this way too
+        yield from click(pixel, button, **more)
 
     user.click = counted
     yield from user.push("rts.tag", role="LANDSCAPE")
