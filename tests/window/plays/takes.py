@@ -6,7 +6,7 @@ import bpy
 from bl_ext.user_default.rts_preview.bridge.takes.order_storage import COMMAND_ITEMS
 from bl_ext.user_default.rts_preview.ui.properties.playback import time_slider
 
-from tests.blender.support.making import rule, select
+from tests.blender.support.making import box, entry, fill, rule, select, tag
 
 
 def slide(user, start, by):
@@ -93,7 +93,10 @@ def play_the_panel_and_the_overlay_show_every_kind_of_order(user):
     yield from user.turn_to("TAKES")
     with user.in_viewport():
         rule("RESEARCH", "Lore")
-    select(bpy.data.objects["Raider"])
+        hall = tag("BUILDING", box("Hall", -6, -12, size=(4, 3, 3)))
+        entry(hall.rts.trains, unit_type=bpy.data.node_groups["Raider"])
+        fill(tag("BUILDING", box("Hut", 0, -60)).rts, is_model=True)
+    select(hall, bpy.data.objects["Raider"])
     user.window.scene.cursor.location = 3, 4, 0
     yield from user.operate(bpy.ops.rts.add_order, kind="MOVE")
     yield from user.find("use_facing")
