@@ -17,6 +17,10 @@ def slide(user, start, by):
         yield from user.move(end := (start[0] + by * share // 6, start[1]))
     user.send("LEFTMOUSE", "RELEASE", end)
     yield from user.wait()
+    yield from end_of_seek(user)
+
+
+def end_of_seek(user):
     while user.running.seek_target is not None:
         yield
 
@@ -37,6 +41,7 @@ def play_the_slider_winds_a_take_and_take_over_starts_a_new_one(user):
     yield from slide(user, (x + 20, y), -60)
     assert 0 < (tick := user.world.tick) < far
     yield from user.push("rts.step", ticks=-1)
+    yield from end_of_seek(user)
     assert user.world.tick == tick - 1
     yield from user.push("rts.take_over")
     yield from user.shot("takes-taken-over")
