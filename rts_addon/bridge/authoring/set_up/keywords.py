@@ -38,7 +38,8 @@ _WORDS = {
     "obstacle": "obstacle blocker lava rock boulder cliff mountain wall fence palisade barricade barrier gate"
     " tower ruin pillar column statue monument crate barrel well fountain hedge stump lamp lantern post sign"
     " banner flag cart wagon church temple tavern blacksmith market windmill watermill"
-    " rail railing campfire portcullis door | stone",
+    " rail railing campfire portcullis door torch brazier candelabra table chair stool bench throne"
+    " | stone",
     "caravan": "caravan |",
     "elder": "elder |",
     "unit": "unit character worker villager peasant miner farmer woodcutter lumberjack builder soldier knight"

@@ -181,7 +181,9 @@ class SceneryClassifier:
 
     def _by_shape(self, model: LevelModel) -> Guess:
         unit, ground = self.unit_height, self._ground_under(model)
-        if ground and model.box[0, 2] > ground.box[1, 2] + 2 * unit and not self._is_attached(model):
+        lift = model.box[0, 2] - ground.box[1, 2] if ground else 0
+        is_aloft = lift > unit / 2 and not self._rests_on_a_floor(model)
+        if is_aloft and lift > 2 * unit and not self._is_attached(model):
             return Guess("backdrop", "Hangs in the air")
         towers = not self._grounds or model.height > CLUSTER_WIDTH * unit
         if (
@@ -200,7 +202,7 @@ class SceneryClassifier:
             and typical_height(model, unit) < 2 * GRASS_HEIGHT * unit
         ):
             return _TUFTS
-        if model.height > max(unit / 2, 0.8 * model.width):
+        if not is_aloft and model.height > max(unit / 2, 0.8 * model.width):
             if model.mesh_signature not in self._trunks:
                 self._trunks[model.mesh_signature] = has_a_trunk(model)
             if self._trunks[model.mesh_signature]:
@@ -210,6 +212,15 @@ class SceneryClassifier:
     @cached_property
     def _boxes(self) -> Floats:
         return boxes_of(self._models)
+
+    def _rests_on_a_floor(self, model: LevelModel) -> bool:
+        """Whether a larger model has a face just under it, as an upper storey has under its furniture."""
+        (x, y, _), z, reach = model.box.mean(axis=0), model.box[0, 2], self.unit_height / 4
+        near = (
+            self._models[index] for index in np.flatnonzero(touching(model, self._boxes, self.unit_height))
+        )
+        larger = (each for each in near if each.area > model.area and each.instance_count <= 1)
+        return any(list(floors_at(each, x, y, z - reach, z + reach)) for each in larger)
 
     def _is_attached(self, model: LevelModel) -> bool:
         """Whether it touches something that reaches lower, as a roof does. A sky is round it instead."""

@@ -134,3 +134,26 @@ def test_a_long_flight_of_high_steps_is_ground_and_a_pile_of_crates_is_not():
     )
     found = survey()
     assert {found[obj] for obj in flight} == {"LANDSCAPE"} and {found[obj] for obj in pile} == {"OBSTACLE"}
+
+
+def test_what_stands_on_an_upper_floor_does_not_hang_in_the_air():
+    sheet("Ground", 30, 0), rig(x=-10), sheet("Floor", 3, 9)
+    standing, floating = (solid("x", block((x, x + 1), (0, 1), (9, 10))) for x in (0, 8))
+    found = survey()
+    assert (found[standing], found[floating]) == ("OBSTACLE", "Hangs in the air")
+
+
+def test_a_shape_with_a_trunk_is_a_tree_only_if_it_stands_on_something():
+    def stem_and_head(x, z):
+        stem = block((x - 0.1, x + 0.1), (-0.1, 0.1), (z, z + 1))
+        return solid("x", stem, block((x - 0.5, x + 0.5), (-0.5, 0.5), (z + 1, z + 2)))
+
+    sheet("Ground", 30, 0), rig(x=-10), sheet("Terrace", 3, 3, x=20)
+    solid("Wall", block((5.5, 6), (-3, 3), (0, 5)))
+    expected = {
+        stem_and_head(0, 0): "FACTORY",
+        stem_and_head(20, 3): "FACTORY",
+        stem_and_head(5, 2): "OBSTACLE",
+    }
+    found = survey()
+    assert {obj: found[obj] for obj in expected} == expected
