@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import bpy
 import numpy as np
 from bpy.types import Action, Object, Scene, ViewLayer
+from mathutils import Vector
 
+from ...core.base.geometry2d import to_points
 from ...core.base.problem import Problem
 from ..blender.hierarchy import Hierarchy, Part, ancestors, armature_of, base_name
 from ..blender.meshes import read_all
@@ -161,6 +164,7 @@ class ClipImporter:
 
 def import_character(scene: Scene, view_layer: ViewLayer, paths: Iterable[Path]) -> tuple[Object, Path]:
     """Import the model among some files at the 3D cursor, tag it as a unit, and return it with its file."""
+    place, unread = _ground_at_cursor(scene, view_layer), []
 
     def unlikely(path: Path) -> tuple[bool, int]:
         words = clip_names.words_of(path.stem)
@@ -170,8 +174,9 @@ def import_character(scene: Scene, view_layer: ViewLayer, paths: Iterable[Path])
     for path in sorted((p for p in paths if p.is_file() and p.suffix.lower() != ".bvh"), key=unlikely):
         try:
             with loaded(path, view_layer, with_textures=True) as file:
-                model = _keep_model(file, scene, view_layer)
-        except Problem:
+                model = _keep_model(file, scene, view_layer, place)
+        except Problem as problem:
+            unread.append(problem)
             continue  # it is named when its clips are read
         if model:
             view_layer.update()
@@ -183,10 +188,22 @@ def import_character(scene: Scene, view_layer: ViewLayer, paths: Iterable[Path])
             if unit_type and unit_type.users == len(units) == 1 and not unlikely(path)[0]:
                 unit_type.name = path.stem
             return unit, path
-    raise Problem("", "No unit is selected, and none of the files has a character", "Select the unit first")
+    fault = "No unit is selected, and none of the files has a character"
+    if unread:
+        raise Problem("", f"{fault}. {unread[0].subject} {unread[0].fault}", unread[0].remedy)
+    raise Problem("", fault, "Select the unit first")
 
 
-def _keep_model(file: LoadedFile, scene: Scene, view_layer: ViewLayer) -> list[Object]:
+def _ground_at_cursor(scene: Scene, view_layer: ViewLayer) -> Vector:
+    """The 3D cursor's place, on the landscape's nearest floor. The origin is often inside a hill."""
+    scan, place = SceneScan.now(scene, view_layer), scene.cursor.location.copy()
+    with suppress(Problem):  # the panel lists a landscape's faults
+        if terrain := scan.landscape.terrain():
+            place.z = scan.ground_of(terrain).height_at(to_points([place[:2]]), np.array([place.z])).item()
+    return place
+
+
+def _keep_model(file: LoadedFile, scene: Scene, view_layer: ViewLayer, place: Vector) -> list[Object]:
     model = [obj for obj in file.objects if obj.visible_get() and obj.type not in ("CAMERA", "LIGHT")]
     meshes = [obj for obj in model if obj.type == "MESH"]
     if not any(armature_of(obj) or obj.animation_data for obj in meshes):
@@ -196,7 +213,7 @@ def _keep_model(file: LoadedFile, scene: Scene, view_layer: ViewLayer) -> list[O
     for obj in model:
         collection.objects.link(obj)
         if not obj.parent:
-            obj.location += scene.cursor.location
+            obj.location += place
             if obj.animation_data:  # its keys would pull it back to the origin
                 obj.animation_data.action = None
     for action in file.actions:

@@ -37,8 +37,13 @@ class LoadedFile:
 
 
 def clip_files(directory: Path, names: Iterable[str] = ()) -> list[Path]:
-    """Return the named files of a folder, or else all that can hold clips, in it or in the folders below."""
-    if chosen := [directory / name for name in names if name]:
+    """Return the named files of a folder, or else all that can hold clips, in it or in the folders below.
+
+    The file browser's name field starts with the open .blend's name, which is not a choice. Nor is a folder.
+    """
+    chosen = [directory / name for name in names if name]
+    chosen = [path for path in chosen if path.suffix.lower() != ".blend" and not path.is_dir()]
+    if chosen:
         return chosen
     if not directory.is_dir():
         raise Problem(str(directory), "is no folder")

@@ -21,6 +21,7 @@ from tests.blender.support.humanoids import (
 )
 from tests.blender.support.making import action, bone, problems, rig, select, tag
 from tests.blender.support.rigging import biped, gait, slide_of
+from tests.blender.support.scattering import points
 
 
 def hero(convention="unreal"):
@@ -166,3 +167,14 @@ def test_a_creature_takes_a_clip_from_a_larger_one_of_its_kind_with_other_bone_n
         for each in (lender, unit)
     )
     assert mine - (4, 0, 0) == pytest.approx(theirs / 2, abs=0.01)
+
+
+def test_the_open_files_name_in_the_browser_is_no_choice_and_the_character_stands_on_the_hill(tmp_path):
+    (tmp_path / "Knight.fbx").write_bytes(b"")
+    chosen = {"directory": str(tmp_path), "files": [{"name": "level.blend"}]}
+    with pytest.raises(RuntimeError, match=r"Knight\.fbx is empty"):
+        bpy.ops.rts.import_clips(**chosen)
+    download(tmp_path / "Knight.fbx")
+    tag("LANDSCAPE", points("Hill", [(-9, -9, 1), (9, -9, 3), (9, 9, 3), (-9, 9, 1)], [range(4)]))
+    bpy.ops.rts.import_clips(**chosen)
+    assert bpy.context.object.location[:] == pytest.approx((0, 0, 2), abs=1e-3)
