@@ -16,6 +16,7 @@ GUESSED = ("idle", "walk", "run", "death", *FOOTWORK)
 
 RUNS_FROM = 1.3  # heights a second
 CLEARLY_FASTER = 1.25
+SLOWEST_SIDESTEP = 0.12  # heights a second. A slower clip mostly stands, as round a single jump
 STIRS = 0.002  # heights that a body moves which is not just held in a pose
 LEAST_TURN = 0.5  # radians in a cycle
 
@@ -82,9 +83,11 @@ def guesses(
             found["walk_back"] = reversing[0]
     faces_its_gaits = all(motion.course in (None, ahead) for motion in known.values())
     for state, quarters in SIDESTEPS.items() if faces_its_gaits else ():
-        steps = [key for key, clip in plain.items() if clip.motion.course == (ahead + quarters) % 4]
+        way = (ahead + quarters) % 4
+        steps = [key for key, clip in plain.items() if clip.motion.course == way]
+        steps = [key for key in steps if plain[key].motion.speed(way) > SLOWEST_SIDESTEP]
         if steps := [key for key in steps if key not in found.values() and "turn" not in plain[key].words]:
-            found[state] = min(steps, key=lambda key: plain[key].motion.speed((ahead + quarters) % 4))
+            found[state] = min(steps, key=lambda key: plain[key].motion.speed(way))
     for key, clip in unnamed.items():
         if key in found.values():
             continue

@@ -116,6 +116,8 @@ def match(state: str, words: list[str]) -> NameMatch | None:
     if state in ("walk", "run"):
         other += ["left", "right"]
     second = {"idle", "jump", "rm", *WORDS["walk"][0], *WORDS["run"][0]}.difference(strong)
+    if state == "attack":  # work and skills fall back on it, and nobody fells a tree with a kick
+        second |= {"kick", "kicking"}
     is_mixed = bool(spellings & second) and not (state == "carry" and "walk" in named)
     return NameMatch(bool(spellings.intersection(other)), is_hint, is_mixed, word, len(words) - 1)
 

@@ -138,3 +138,8 @@ def test_forward_is_not_taken_from_a_stance_and_a_later_gait_corrects_it():
         curve.data_path = curve.data_path.replace("foot", "toe")
     bpy.ops.rts.auto_wire()
     assert unit_type.forward == "-Y"
+
+
+def test_a_clip_that_hardly_gets_anywhere_is_not_taken_for_backing():
+    gait("Walk"), gait("Take", step=-0.3, frames=130)
+    assert wired(tag("UNIT", biped())) == {"walk": "Walk"}

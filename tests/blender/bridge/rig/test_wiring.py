@@ -52,6 +52,7 @@ CONVENTIONS = {
     "fbx": "walk:Armature|Walk, idle:Armature|Pickaxe_Idle|BaseLayer, run:Death Knight|Run",
     "sets": "Walk_B, walk:Walk_F, Walk_L, walk_back:Run_Bck, run:Run_Fwd, Wounded Walk, Hurt_Idle, "
     "idle:Idle, attack:Punching",
+    "kenney": "attack-kick-left, attack:attack-melee-left, run:sprint, death:die",
     "joined": "walk:walkcycle, idle:IDLELOOP, Walk2Run, chop:CutTree",
     "by hand": "walk:walk_loop, idle:IDLE, run:Run.001, stunned:Biped_Dizzy, attack:attack-melee-right",
 }
