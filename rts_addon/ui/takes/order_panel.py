@@ -72,9 +72,13 @@ class RTS_UL_orders(bpy.types.UIList):
         layout = own_layout(layout)
         layout.alert = index in _faults(context, take)
         icon = "GREASEPENCIL" if order.kind == EDIT else "NONE"
-        split = layout.split(factor=0.17, align=True)
+        split = layout.split(factor=0.15, align=True)
         split.label(text=f"{order.time:.1f}")
-        split.label(text=_order_text(take, order), translate=False, icon="ERROR" if layout.alert else icon)
+        # Blender shortens a label in its middle, so in one text a long name would hide the verb.
+        split = split.split(factor=0.35, align=True)
+        recipients = stored_orders.recipients_text(take, order)
+        split.label(text=recipients, translate=False, icon="ERROR" if layout.alert else icon)
+        split.label(text=stored_orders.action_text(order), translate=False)
 
     def filter_items(
         self, _context: Context, take: TakeProperties, _name: str
