@@ -16,6 +16,7 @@ from .base.events import EventLog
 from .base.teams import TeamRelations
 from .base.unit_table import UnitState, per_unit
 from .movement.crowd import Crowd
+from .navigation.ground.ground import grounded
 from .navigation.navigator import Navigator
 from .scenario.entities import Unit
 from .scenario.orders import LevelEdit, Move, Order
@@ -73,8 +74,8 @@ class Game(UnitState):
             scenario.terrain,
             obstacles,
             scenario.navigation,
-            units.radius,
-            units.height,
+            units.radius[grounded(units.medium)],
+            units.height[grounded(units.medium)],
             rolls=bool(units.caravan.any()),
         )
         self.spawner = Spawner(scenario, units, rules.unit_types, navigator, log)
@@ -267,7 +268,8 @@ class Game(UnitState):
             self.units.relations.revise(changes.alliances, changes.neutral, self.units.teams)
             self.combat.cease_fire()
             self.escorts.leave_strangers()
-        walkers = (self.units.serial >= 0) & ~self.units.building
+        walkers = np.flatnonzero((self.units.serial >= 0) & ~self.units.building)
+        walkers = walkers[grounded(self.units.medium[walkers])]
         self.navigator.revise(changes.terrain, changes.navigation, self.units.height[walkers])
         if changes.stock is not None:
             self.stock.restart(changes.stock)

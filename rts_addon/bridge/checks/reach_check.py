@@ -57,8 +57,8 @@ class _ReachCheck:
     """
 
     def __init__(self, scan: SceneScan) -> None:
-        self._scan, self._sizes = scan, scan.unit_sizes()
-        self._radii, self._heights = (each[: len(scan.scene_units)] for each in self._sizes)
+        self._scan, self._sizes = scan, scan.ground_sizes()
+        self._radii, self._heights = (each[: len(scan.scene_units)] for each in scan.unit_sizes())
         self._feet = np.array([scene_unit.size.feet for scene_unit in scan.scene_units])
         self._medium = np.array([scene_unit.medium for scene_unit in scan.scene_units])
         self._terrain = scan.terrain()[0]

@@ -14,7 +14,7 @@ from ...core.base.geometry2d import to_pairs, to_points
 from ...core.base.schema import Place, z_of
 from ...core.base.teams import team_colour
 from ...core.navigation.geometry.level import Footprint, Obstacle
-from ...core.navigation.ground.ground import ground_for
+from ...core.navigation.ground.ground import ground_for, grounded
 from ...core.navigation.layers.obstacle_layers import footprints_of
 from ...core.scenario.buildings import BuildingType
 from ...core.scenario.entities import Factory, FactoryType, Store, Unit
@@ -60,7 +60,8 @@ class LevelImporter:
         self._rules = Rules().extend(scenario)
         self._named_after_types = spawned_without_a_name(given)
         units = Units(scenario.units, self._rules.unit_types)
-        self._land = ground_for(scenario.terrain, scenario.navigation, units.radius, units.height)
+        rows = grounded(units.medium)
+        self._land = ground_for(scenario.terrain, scenario.navigation, units.radius[rows], units.height[rows])
         self._meshes = placeholders.PlaceholderMeshes()
         self._collections: dict[str, Any] = {}
         self._unit_types: dict[UnitVariant, Any] = {}

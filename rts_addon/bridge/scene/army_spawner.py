@@ -13,7 +13,7 @@ from ...core.base.geometry2d import Points, to_pairs, to_points
 from ...core.base.problem import Problem
 from ...core.base.schema import z_of
 from ...core.navigation.geometry.level import Terrain
-from ...core.navigation.ground.ground import HEIGHT_IN_RADII
+from ...core.navigation.ground.ground import HEIGHT_IN_RADII, grounded
 from ...core.navigation.navigator import Navigator
 from ...core.scenario import spawn_placement
 from ...core.scenario.buildings import BuildingType, footprint_of
@@ -134,7 +134,8 @@ class ArmySpawner:
         for building in level.buildings:
             kind = building.over(level.building_types[building.type] if building.type else BuildingType())
             sites[building.id] = footprint_of(kind, building.position, building.heading)
-        radii, heights = np.array(list(map(self._size, level.units))).T
+        rows = grounded(np.array([scene_unit.medium for scene_unit in scene_units]))
+        radii, heights = np.array(list(map(self._size, level.units)))[rows].T
         assert level.navigation
         obstacles = {str(each.id): each for each in level.obstacles} | sites
         # A mesh that rolls is not built, and the walls alone tell where a unit fits.

@@ -33,5 +33,5 @@ def navigation_level(scan: SceneScan) -> NavigationLevel:
         [piece for piece in pieces if isinstance(piece, Store)],
         rules.rules.job_types,
     )
-    sizes = sorted(set(zip(*(values.tolist() for values in scan.unit_sizes()), strict=True)))
+    sizes = sorted(set(zip(*(values.tolist() for values in scan.ground_sizes()), strict=True)))
     return NavigationLevel(terrain, obstacles, scan.navigation, tuple(sizes))

@@ -12,7 +12,7 @@ from bpy.types import Object, Scene, ViewLayer
 from ...core.base.arrays import Floats
 from ...core.base.schema import Place
 from ...core.navigation.geometry.level import NavigationSettings, Obstacle, Terrain
-from ...core.navigation.ground.ground import Ground, ground_for, height_classes
+from ...core.navigation.ground.ground import Ground, ground_for, grounded, height_classes
 from ...core.scenario.entities import DEFAULT_TEAM, Factory, Store
 from ...core.view.picking import Layer
 from ..blender.caches import Cache, file_cache
@@ -80,7 +80,7 @@ class SceneScan:
             HEIGHT_WITHOUT_GEOMETRY
         ]
         self.unit_height = float(f"{median(heights):.2g}")
-        radii, headrooms = self.unit_sizes()
+        radii, headrooms = self.ground_sizes()
         self.unit_build = UnitBuild(
             self.unit_height,
             height_classes(headrooms) or (self.unit_height,),
@@ -255,12 +255,18 @@ class SceneScan:
 
     def ground_of(self, terrain: Terrain) -> Ground:
         """Return the very ground that a world of this scene gets, so that it is built only once."""
-        return ground_for(terrain, self.navigation, *self.unit_sizes())
+        return ground_for(terrain, self.navigation, *self.ground_sizes())
 
     def unit_sizes(self) -> tuple[Floats, Floats]:
         """Return the radius and the height with which each scene unit plays, and then each model."""
         stats = [each.size.stats(each.unit_type) for each in self.units_and_models]
         return np.array([each["radius"] for each in stats]), np.array([each["height"] for each in stats])
+
+    def ground_sizes(self) -> tuple[Floats, Floats]:
+        """Return those of the sizes for which the ground is built."""
+        chosen = grounded(np.array([each.medium for each in self.units_and_models]))
+        radii, heights = self.unit_sizes()
+        return radii[chosen], heights[chosen]
 
     def _open_ground(self) -> Terrain:
         """Return a flat terrain with a wide margin round everything."""

@@ -8,7 +8,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from rts_addon.core import Move, Obstacle
+from rts_addon.core import Edit, LevelEdit, Move, Obstacle, UnitType
 from rts_addon.core.navigation.geometry.level import Footprint, NavigationSettings
 from rts_addon.core.timeline import Timeline
 from tests.core.navigation.soups import (
@@ -217,3 +217,15 @@ def test_men_go_under_a_bridge_that_stops_the_ogre_in_their_group():
     units = *company(4, -1, -12), walker("ogre", (3, -14, 0), radius=1.0, height=4.0)
     ends = send(world_on(terrain_of(*bridge(8)), *units), [unit.id for unit in units], (0, 0, 0))[-1]
     assert np.abs(ends[:4]).max() < 1.5 and ends[4, 1] == pytest.approx(-5, abs=0.2)
+
+
+@pytest.mark.parametrize("comes_later", [False, True])
+def test_a_small_flyer_does_not_close_a_step_to_those_who_walk(comes_later):
+    terrain = terrain_of(quad(-10, 10, -5, 5), box(2, 10, -5, 5, 0, 0.3))
+    bird = walker("bird", (-8, 3), type="bird", radius=0.1, height=0.1)
+    units = [walker("a", (-4, 0)), *[bird] * (not comes_later)]
+    world = world_on(terrain, *units, unit_types={"bird": UnitType(locomotion="air")})
+    world.give(Edit(LevelEdit(units=(bird,))))
+    world.step()
+    assert send(world, ["a"], (6, 0))[-1, 0] == pytest.approx((6, 0, 0.3), abs=0.1)
+    assert send(world, ["bird"], (6, 3))[-1, 0, :2] == pytest.approx((6, 3), abs=0.2)

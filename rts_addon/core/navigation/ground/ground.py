@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats
+from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, to_pairs, to_points
 from ..geometry.level import Medium, NavigationSettings, Terrain, TerrainMesh
 from ..geometry.level_cache import level_cache
@@ -96,6 +96,15 @@ def water_surface(terrain: Terrain) -> TerrainMesh:
         count += len(corners)
     faces = np.concatenate(triangles)
     return TerrainMesh(np.concatenate(vertices), faces, water=np.ones(len(faces), int))
+
+
+def grounded(medium: Ints) -> Bools:
+    """Which units' sizes shape the ground: those that do not fly, or all if there are no others.
+
+    The smallest sets the step height and the lowest ceiling, so a sparrow would close the stairs to everyone.
+    """
+    flies = medium == Medium.AIR
+    return flies if flies.all() else ~flies
 
 
 def smallest_radius(terrain: Terrain, radii: Floats) -> float:

@@ -127,7 +127,8 @@ class Spawner:
                 self._retired.add(name)
         units.lot[rows] = units.draw(self._lots, rows)
         walkers = rows[~units.building[rows]]
-        self._navigator.admit(units.radius[walkers], units.height[walkers])
+        on_ground = walkers[units.medium[walkers] != Medium.AIR]
+        self._navigator.admit(units.radius[on_ground], units.height[on_ground])
         units.table.enter(rows)
         for row in walkers.tolist():
             log.note("spawn", units.ids[row], detail=units.authored[row].type or "")
@@ -162,8 +163,9 @@ class Spawner:
     def navigator_for(self, unit_type: UnitType) -> Navigator:
         """Return the navigator of the medium in which a new unit of this type moves, ready for its size."""
         height = unit_type.height or HEIGHT_IN_RADII * unit_type.radius
-        self._navigator.admit(np.array([unit_type.radius]), np.array([height]))
         medium = _MEDIA.get(unit_type.locomotion, Medium.LAND)
+        if medium != Medium.AIR:
+            self._navigator.admit(np.array([unit_type.radius]), np.array([height]))
         self._navigator.open_medium(medium)
         return self._navigator.within(medium)
 
