@@ -6,6 +6,9 @@ is.
 The copy is made breadth first and in batches. Objects are first copied shallowly, and a queue then replaces
 what they refer to. A batch is all objects of one type that one field or one container holds, such as the jobs
 of all workers, so the loops over objects run inside `map` and `zip` and not in Python.
+
+A class of which there are thousands can spare the copy from looking at every field. It has a method
+`relink(copy_of)`, which is called on each shallow copy and replaces the fields that must not be shared.
 """
 
 import copy
@@ -26,6 +29,17 @@ BY_FIELD_FROM = 8  # objects of one class; fewer have all their fields copied as
 INSTANCE_BYTES = 48  # besides its dict
 
 _IMMUTABLE = frozenset({int, float, complex, bool, str, bytes, type(None), slice, frozenset, FunctionType})
+
+
+class _Memo(dict[Any, Any]):
+    """Calls a function once for each key. A key that is known costs no Python call."""
+
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self._function = function
+
+    def __missing__(self, key: Any) -> Any:
+        value = self[key] = self._function(key)
+        return value
 
 
 class Cloner:
@@ -67,6 +81,8 @@ class Cloner:
         if not copied or (copied == [tuple] and self._is_flat(chain.from_iterable(_of_type(tuple, values)))):
             return values
         ids = list(map(id, values))
+        if len(copied) == len(kinds) and all(map(self._copies.__contains__, ids)):
+            return list(map(self._copies.__getitem__, ids))
         fresh = dict(zip(ids, values, strict=True))
         for key in fresh.keys() & self._copies.keys():
             del fresh[key]
@@ -114,8 +130,21 @@ class Cloner:
         fields = [each.__dict__.copy() for each in batch]
         _run(map(object.__setattr__, duplicates, repeat("__dict__"), fields))
         self.size += INSTANCE_BYTES * len(batch) + _size_of(fields)
-        self._unfinished.append((self._finish_fields, fields))
+        if hasattr(kind, "relink"):
+            self._unfinished.append((self._relink, duplicates))
+        else:
+            self._unfinished.append((self._finish_fields, fields))
         return duplicates
+
+    def _relink(self, duplicates: list[Any]) -> None:
+        copy_of = _Memo(self._copy_of).__getitem__
+        for each in duplicates:
+            each.relink(copy_of)
+
+    def _copy_of(self, value: Any) -> Any:
+        if type(value) in self._shared_types:
+            return value
+        return self._copies[id(value)] if id(value) in self._copies else self._copies_of([value])[0]
 
     def _tuple(self, value: Any) -> Any:
         items = list(value)
@@ -209,4 +238,6 @@ def _bitwise_equal(one: np.ndarray, other: np.ndarray) -> bool:
     """Whether two arrays have the same layout and the same bytes."""
     if (one.shape, one.dtype, one.strides) != (other.shape, other.dtype, other.strides):
         return False
-    return one.tobytes("A") == other.tobytes("A")
+    if not one.flags.c_contiguous or one.dtype.hasobject or one.nbytes % 8:
+        return one.tobytes("A") == other.tobytes("A")
+    return not np.count_nonzero(np.frombuffer(one, np.int64) != np.frombuffer(other, np.int64))

@@ -1,6 +1,8 @@
 """One unit's job."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from ...scenario.rules.job_planner import Vector
 from ...scenario.rules.job_tasks import PlanningDomain
@@ -24,13 +26,23 @@ class Job:
     chunk: FactorySite | None = None  # takes the place of `cut` where the Job Factory drops chunks
     filling: bool = False  # its hands are not full yet, and it means to take more
     spots: dict[str, Destination] = field(default_factory=dict)  # by fact, such as "store in reach"
-    unreachable: set[Destination] = field(default_factory=set)  # to which it has found no path
+    unreachable: frozenset[Destination] = frozenset()  # to which it has found no path
     known_detour: Destination | None = None  # the last one to which its path was found to be long
+
+    def relink(self, copy_of: Callable[[Any], Any]) -> None:
+        """Make a shallow copy refer to the copies of its sites. See `cloning`."""
+        self.target, self.ordered, self.anchor = copy_of(self.target), copy_of(self.ordered), copy_of(self.anchor)
+        self.chunk, self.known_detour = copy_of(self.chunk), copy_of(self.known_detour)
+        self.spots = spots = self.spots.copy()
+        for fact in spots:
+            spots[fact] = copy_of(spots[fact])
+        if self.unreachable:
+            self.unreachable = frozenset(map(copy_of, self.unreachable))
 
     def forget_unreachable_factories(self) -> None:
         """Give them another chance, since felling may have opened a way."""
         if self.unreachable:
-            self.unreachable = {each for each in self.unreachable if not isinstance(each, FactorySite)}
+            self.unreachable = frozenset(each for each in self.unreachable if not isinstance(each, FactorySite))
 
     def cost_of(self, name: str) -> Cost:
         """Return what the next stroke of this job type costs."""

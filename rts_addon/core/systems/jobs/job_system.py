@@ -126,7 +126,7 @@ class JobSystem(UnitState):
         self._recipes = {name: planning_domain(name, self._job_types) for name in self._recipes}
         for row, job in list(self.jobs.items()):
             recipe = self._recipes[job.recipe.name]
-            job.unreachable.clear()
+            job.unreachable = frozenset()
             if isinstance(job.target, FactorySite) and job.target.spec.job != recipe.name:
                 self.cancel(np.array([row]))
                 self._crowd.halt(np.array([row]))

@@ -109,7 +109,7 @@ class SiteChooser:
         return True
 
     def note_unreachable(self, row: int, job: Job, destination: Destination, tick: int) -> None:
-        job.unreachable.add(destination)
+        job.unreachable |= {destination}
         if isinstance(destination, FactorySite) and destination is job.target:
             cost = CUT_OFF_COST * self._units.radius.item(row)
             self._detours.setdefault(self._spot(row), {})[destination] = cost
@@ -149,7 +149,7 @@ class SiteChooser:
         probes, searches = self._approach.reach.probe(row, [site for _, site in guesses], by_path=True), 0
         for (cost, site), points, usable in zip(guesses, *probes, strict=True):
             if not usable.any():
-                job.unreachable.add(site)
+                job.unreachable |= {site}
                 known[site] = CUT_OFF_COST * radius
             elif cost < least and searches < SURVEY_PATHS:
                 goal = min(points[usable].tolist(), key=lambda point: abs(point - units.point[row]))
