@@ -17,11 +17,12 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, cross, cut, least_of_each, nearest_on, spread, unit
 from .grid import Boxes, Grid
+from .swept_discs import OVERLAP_TOLERANCE, lines_that_hit, pairs_that_hit
 from .wall_probe import ANCHOR, TooManyWallsError, WallProbe
 from .walls import Walls
 
 FEW = 24  # up to this many queries are answered one by one, by a `WallProbe`
-OVERLAP_TOLERANCE = 1e-6  # the share of its radius by which a disc may overlap a wall and still be clear
+FEW_WALLS = 40  # with no more, a line is held against each wall's box, which is quicker than the grid
 MAX_BATCH_PAIRS = 300_000  # about how many pairs of a query and a piece are held in memory
 
 
@@ -203,7 +204,11 @@ class WallIndex:
                 return self._still_free(places, [not hit for hit in hits])
         clear = np.ones(len(starts), bool)
         for rows in self._candidate_batches(starts, ends, radius):
-            clear[rows[self._hits(starts[rows], ends[rows], radius[rows])[0]]] = False
+            lines = starts[rows], ends[rows], radius[rows]
+            hit = (
+                lines_that_hit(*lines, self.walls) if len(self.walls) <= FEW_WALLS else self._hits(*lines)[0]
+            )
+            clear[rows[hit]] = False
             if len(unhit := rows[clear[rows]]):
                 clear[unhit] = ~self.inside_polygon(starts[unhit])
         return clear
@@ -226,17 +231,14 @@ class WallIndex:
         return self.batches(rows, radius[rows], np.abs(ends[rows] - starts[rows]))
 
     def _hits(self, starts: Points, ends: Points, radius: Floats) -> tuple[Ints, Ints]:
-        grid, lengths = self.grid, np.abs(ends - starts)
-        stretches = lengths // (2 * (grid.side + radius)) + 1
+        grid = self.grid
+        stretches = np.abs(ends - starts) // (2 * (grid.side + radius)) + 1
         line, start, end = cut(starts, ends, np.minimum(stretches, grid.rows + grid.columns).astype(np.intp))
         stretch, piece = self.pieces_in(grid.boxes(start, end, radius[line]))
-        # Each piece as its line sees it: from the line's start, with the line along +X.
-        line, turn = line[stretch], unit(ends - starts).conj()
-        origin, turn = starts[line], turn[line]
-        a, b = (self.start[piece] - origin) * turn, (self.end[piece] - origin) * turn
-        reach = (radius * (1 - OVERLAP_TOLERANCE))[line] + self.radius[piece]
-        near = ((np.minimum(a.imag, b.imag) <= reach) & (np.maximum(a.imag, b.imag) >= -reach)).nonzero()[0]
-        hit = near[_come_within(a[near], b[near], lengths[line[near]], reach[near])]
+        line = line[stretch]
+        hit = pairs_that_hit(
+            starts, ends, radius, line, self.start[piece], self.end[piece], self.radius[piece]
+        )
         return line[hit], piece[hit]
 
     def _cells_near(self, reach: float) -> Bools:
@@ -261,14 +263,3 @@ class WallIndex:
         width = grid.columns + 1
         steps = np.bincount(row * width + column, -np.sign(along.imag), grid.rows * width)
         return 1 + steps.astype(np.int32).reshape(grid.rows, width)[:, :-1].cumsum(1).ravel()
-
-
-def _come_within(a: Points, b: Points, length: Floats, reach: Floats) -> Bools:
-    """Whether each segment ab comes within reach of the one from the origin to `length` on the X axis."""
-    within = np.abs(a - np.minimum(np.maximum(a.real, 0), length)) <= reach
-    within |= (a.imag * b.imag < 0) & (cross(a, b) * cross(a - length, b - length) < 0)  # they cross
-    if len(rows := (~within & (a != b)).nonzero()[0]):
-        a, b, ends = a[rows], b[rows], np.array([[0], [1]]) * length[rows]
-        gap = np.abs(b - np.minimum(np.maximum(b.real, 0), ends[1]))
-        within[rows] = np.minimum(gap, np.abs(nearest_on(a, b, ends) - ends).min(axis=0)) <= reach[rows]
-    return within

@@ -260,7 +260,7 @@ class AbilitySystem(UnitState):
         units, navigator = self._units, self._crowd.navigator
         (goal, rim), z = self._approach.locate(aim), self._approach.reach.floor_of(aim)
         if rim and aim != row:  # beside that unit, and neither on it nor beyond a wall or an edge
-            points, usable = self._approach.reach.probe(row, [aim], by_path=False)
+            points, usable = self._approach.reach.probe_rings([row], [aim])
             goal = min(points[usable].tolist(), key=lambda point: abs(point - units.point[row]), default=goal)
         origin = np.append(units.position[row], units.z[row])
         landing = navigator.within(units.medium[row]).landing(

@@ -300,15 +300,14 @@ class ApproachSystem(UnitState):
     def _avoid_walls(self, rows: Ints, goal: Points) -> None:
         """Replace the goals that walls bar. Past the budget of probes, a unit waits for the next batch."""
         targets = [self.destination[row] for row in rows.tolist()]
+        barred = (~self.reach.can_work_from(goal, rows, targets) & ~self.waiting[rows]).nonzero()[0].tolist()
         probes = PROBES + int(PROBES_PER_UNIT * len(self._units))
-        for index in (~self.reach.can_work_from(goal, rows, targets) & ~self.waiting[rows]).nonzero()[0]:
-            row = rows.item(index)
-            if not self.chooser.knows_walls(row, targets[index]):
-                if (probes := probes - 1) < 0:
-                    self._needs_goal[row] = True
-                    continue
-                self.chooser.bar_walled_sectors(row, targets[index])
-            goal[index] = self._choose_slot(row)
+        known = self.chooser.bar_walled_sectors(rows[barred].tolist(), [targets[at] for at in barred], probes)
+        for index, is_known in zip(barred, known, strict=True):
+            if is_known:
+                goal[index] = self._choose_slot(rows.item(index))
+            else:
+                self._needs_goal[rows[index]] = True
 
     def _settle_waiting(self, rows: Ints, goal: Points, z: Floats) -> Bools:
         """Return which units wait where they stand. At an overfull destination they head a queue."""

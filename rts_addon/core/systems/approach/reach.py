@@ -102,21 +102,24 @@ class ReachTest:
             good[free] = self.can_touch_from(points[free], bodies[free].at(floors), targets)
         return good
 
-    def probe(self, row: int, destinations: list[Destination], by_path: bool) -> tuple[Points, Bools]:
-        """Return points round each destination, and those from which the unit could work, both [D, probes].
-
-        With `by_path`, it also has to be able to walk there.
-        """
-        units, radius = self._units, self._units.radius.item(row)
-        points = np.array([self.ring(each, row, SLOT_GAP).probes() for each in destinations])
-        flat, targets = points.ravel(), [each for each in destinations for _ in range(points.shape[1])]
-        good = self.can_work_from(flat, np.full(len(flat), row), targets)
-        if by_path and good.any():
-            start, z = np.append(units.position[row], units.z[row]), np.array([*map(self.floor_of, targets)])
-            good[good] = self._navigator.within(units.medium[row]).reachable(
-                start, to_pairs(flat[good]), radius, z[good], units.height.item(row)
-            )
+    def probe_rings(self, rows: list[int], destinations: list[Destination]) -> tuple[Points, Bools]:
+        """Return points round each destination, and those from which its unit could work: [D, probes]."""
+        rings = (self.ring(each, row, SLOT_GAP) for row, each in zip(rows, destinations, strict=True))
+        points = np.array([ring.probes() for ring in rings])
+        targets = [each for each in destinations for _ in range(points.shape[1])]
+        good = self.can_work_from(points.ravel(), np.repeat(rows, points.shape[1]), targets)
         return points, good.reshape(points.shape)
+
+    def probe_by_path(self, row: int, destinations: list[Destination]) -> tuple[Points, Bools]:
+        """The same for one unit, which also has to be able to walk to a point."""
+        units, (points, good) = self._units, self.probe_rings([row] * len(destinations), destinations)
+        if good.any():
+            start = np.append(units.position[row], units.z[row])
+            z = np.array([*map(self.floor_of, destinations)])[good.nonzero()[0]]
+            good[good] = self._navigator.within(units.medium[row]).reachable(
+                start, to_pairs(points[good]), units.radius.item(row), z, units.height.item(row)
+            )
+        return points, good
 
     def _is_joined(self, points: Points, bodies: Cylinders, others: Ints, width: Floats | float) -> Bools:
         units = self._units

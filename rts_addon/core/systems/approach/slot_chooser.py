@@ -99,22 +99,30 @@ class SlotChooser(UnitState):
         slots.waiting[row] = slot_at(sector, half)
         return ring.point(sector), Placement.WAITING
 
-    def knows_walls(self, row: int, destination: Destination) -> bool:
-        """Whether the ring has been probed for units of this size since the level last changed."""
-        return self.slots[destination].walled.get(self._size(row), (None, 0))[0] == self._navigator.version
+    def bar_walled_sectors(self, rows: list[int], destinations: list[Destination], most: int) -> list[bool]:
+        """Rule out the slots that are in a wall, behind one, or on another floor.
 
-    def bar_walled_sectors(self, row: int, destination: Destination) -> None:
-        """Rule out the slots that are in a wall, behind one, or on another floor."""
-        barred = sectors_without(self._reach.probe(row, [destination], by_path=False)[1][0])
-        if isinstance(destination, int):  # it may be somewhere else in a moment
-            self._barred[row] = barred
-        else:
-            slots = self.slots[destination]
-            slots.walled = {**slots.walled, self._size(row): (self._navigator.version, barred)}
+        At most so many rings are probed, in one query. Returns for which units that has been enough.
+        """
+        version, keys = self._navigator.version, list[tuple[Destination, object]]()
+        unknown: dict[tuple[Destination, object], int] = {}
+        for row, destination in zip(rows, destinations, strict=True):
+            keys.append((destination, row if isinstance(destination, int) else self._size(row)))
+            if self.slots[destination].walled.get(self._size(row), (None, 0))[0] != version:
+                unknown.setdefault(keys[-1], row)
+        if probed := list(unknown)[:most]:
+            askers, rings = [unknown.pop(key) for key in probed], [destination for destination, _ in probed]
+            for row, ring, good in zip(askers, rings, self._reach.probe_rings(askers, rings)[1], strict=True):
+                if isinstance(ring, int):  # it may be somewhere else in a moment
+                    self._barred[row] = sectors_without(good)
+                else:
+                    slots = self.slots[ring]
+                    slots.walled = {**slots.walled, self._size(row): (version, sectors_without(good))}
+        return [key not in unknown for key in keys]
 
     def bar_unreachable_sectors(self, row: int, destination: Destination) -> bool:
         """Rule out the slots to which the unit has no path. Returns whether any is left."""
-        self._barred[row] = sectors_without(self._reach.probe(row, [destination], by_path=True)[1][0])
+        self._barred[row] = sectors_without(self._reach.probe_by_path(row, [destination])[1][0])
         return self._barred[row] != ALL_SECTORS
 
     def _size(self, row: int) -> tuple[float, ...]:

@@ -31,7 +31,11 @@ class Job:
 
     def relink(self, copy_of: Callable[[Any], Any]) -> None:
         """Make a shallow copy refer to the copies of its sites. See `cloning`."""
-        self.target, self.ordered, self.anchor = copy_of(self.target), copy_of(self.ordered), copy_of(self.anchor)
+        self.target, self.ordered, self.anchor = (
+            copy_of(self.target),
+            copy_of(self.ordered),
+            copy_of(self.anchor),
+        )
         self.chunk, self.known_detour = copy_of(self.chunk), copy_of(self.known_detour)
         self.spots = spots = self.spots.copy()
         for fact in spots:
@@ -42,7 +46,9 @@ class Job:
     def forget_unreachable_factories(self) -> None:
         """Give them another chance, since felling may have opened a way."""
         if self.unreachable:
-            self.unreachable = frozenset(each for each in self.unreachable if not isinstance(each, FactorySite))
+            self.unreachable = frozenset(
+                each for each in self.unreachable if not isinstance(each, FactorySite)
+            )
 
     def cost_of(self, name: str) -> Cost:
         """Return what the next stroke of this job type costs."""

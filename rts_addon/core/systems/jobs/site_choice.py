@@ -146,7 +146,7 @@ class SiteChooser:
         if not (guesses := sorted(guesses, key=lambda each: each[0])[:SURVEY_SITES]):
             return
         start, radius = np.append(units.position[row], units.z[row]), units.radius.item(row)
-        probes, searches = self._approach.reach.probe(row, [site for _, site in guesses], by_path=True), 0
+        probes, searches = self._approach.reach.probe_by_path(row, [site for _, site in guesses]), 0
         for (cost, site), points, usable in zip(guesses, *probes, strict=True):
             if not usable.any():
                 job.unreachable |= {site}
