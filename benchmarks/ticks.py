@@ -108,7 +108,7 @@ def growth(options: Namespace) -> None:
 
 
 def bodies(options: Namespace) -> None:
-    seconds = min(options.seconds, 15)
+    seconds = min(options.seconds, 20)
     print_header(
         f"The mean tick in {seconds} s of {SMALL_GAME} units", ("Level", "Tick", "Peer", "Its tick", "Ratio")
     )

@@ -10,6 +10,7 @@ from benchmarks.support.crowd_scenarios import ScenarioData, crowd_scenario
 from benchmarks.support.grid_maps import read_map, read_queries
 
 MAP_RADIUS = 0.4
+VEHICLE_SCALE = 4.0
 SQUAD = 10  # units that are given the queued orders
 
 _BOX_FACES = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
@@ -61,12 +62,22 @@ def _box(*sides: tuple[float, float]) -> list[list[tuple[float, ...]]]:
 
 
 def vehicle_scenario(count: int, unit_type: str) -> ScenarioData:
-    """The crowd benchmark's widely spaced march through rocks, with units of one type."""
-    scenario = crowd_scenario("mixed", count)
-    scenario["units"] = [
-        {"id": unit["id"], "position": unit["position"], "type": unit_type} for unit in scenario["units"]
-    ]
-    return scenario
+    """The crowd benchmark's march through rocks, enlarged so that it has room for units of this type."""
+    scenario = crowd_scenario("march", count)
+
+    def enlarged(values: list[float]) -> list[float]:
+        return list((VEHICLE_SCALE * np.array(values)).tolist())
+
+    return {
+        "format": 1,
+        "terrain": {"bounds": enlarged(scenario["terrain"]["bounds"])},
+        "obstacles": [rock | {"position": enlarged(rock["position"])} for rock in scenario["obstacles"]],
+        "units": [
+            {"id": unit["id"], "position": enlarged(unit["position"]), "type": unit_type}
+            for unit in scenario["units"]
+        ],
+        "orders": [order | {"move": enlarged(order["move"])} for order in scenario["orders"]],
+    }
 
 
 def _points(count: int, within: float) -> list[list[float]]:

@@ -23,6 +23,7 @@ FAN = np.array([0, -0.2, 0.2, -0.45, 0.45, -0.8, 0.8, -1.3, 1.3])  # radians off
 GENTLE_TURN = 0.25  # radians; a course that only begins the turn, for where the whole of it is blocked
 POSES = np.array([0.06, 0.22, 0.45, 0.7, 1])  # shares of the horizon
 FEW_POSES = 3  # for more, it pays to ask first whether any wall is near
+MANY_POSES = 300  # of all hulls; for more, it pays to ask that of each pose
 MAX_DISCS = 7  # that stand in for a hull at a wall
 TAIL_SLACK = 0.3  # share of its radius by which the trailing end may swing over a wall
 COMFORT = 1.3  # the room from which on a pose costs nothing
@@ -128,18 +129,23 @@ class ArcPlanner:
         rows, spine, radius = rows[near], spine[near], radius[near]
         count = min(2 * int(np.ceil((length(spine) / radius).max())) + 1, MAX_DISCS)
         shares = np.linspace(1, -1, count)
-        centres = agents.position[rows, None] + moved[near]
-        discs = centres[..., None] + (spine[:, None] * turned[near])[..., None] * shares
-        each = discs[0].size
-        distance = self._clearance(rows.repeat(each), discs.ravel(), COMFORT * radius.repeat(each))
-        sizes = radius[:, None, None] * (1 + TAIL_SLACK * np.minimum(shares, 0))
-        room[near] = (distance.reshape(discs.shape) / sizes).min(axis=2)
+        centres, spines = agents.position[rows, None] + moved[near], spine[:, None] * turned[near]
+        vehicle, pose = np.divmod(np.arange(centres.size), moved.shape[1])
+        if centres.size > MANY_POSES:
+            bound = (length(spine) + COMFORT * radius)[vehicle]
+            close = self._clearance(rows[vehicle], centres.ravel(), bound) < bound
+            vehicle, pose = vehicle[close], pose[close]
+        discs = centres[vehicle, pose] + spines[vehicle, pose] * shares[:, None]  # [discs, poses]
+        each = np.tile(vehicle, count)
+        distance = self._clearance(rows[each], discs.ravel(), COMFORT * radius[each])
+        sizes = radius[vehicle] * (1 + TAIL_SLACK * np.minimum(shares, 0))[:, None]
+        room[near[vehicle], pose] = (distance.reshape(discs.shape) / sizes).min(axis=0)
         return np.minimum(room, COMFORT) + ROUNDING
 
     def room_at_units(
         self, rows: Ints, gear: Floats, moved: Points, turned: Points, seconds: Floats | None = None
     ) -> Floats:
-        """Return the same for the other units, after so many `seconds`.
+        """Return the same for the other units, after so many `seconds`. Beyond `COMFORT` it may be infinite.
 
         Friends that make way are not planned round, and count only once the hull is well into them.
         """
@@ -154,20 +160,24 @@ class ArcPlanner:
         soft = ~agents.mobility.is_vehicle[other] & ~has_priority(agents, other, own)
         soft &= bodies.relation(own, other) == FRIENDS
         kept = bodies.collide(own, other)
-        if seconds is None:
-            reach = length(agents.spine[own]) + length(agents.spine[other]) + COMFORT * touch
-            kept &= length(offset) < reach + length(moved).max()
-        else:
-            kept &= ~soft
-        own, other, offset, touch, soft = own[kept], other[kept], offset[kept], touch[kept], soft[kept]
-        if not len(vehicle := index[own]):
-            return room
-        offsets = offset[:, None] - moved[vehicle]
+        reach = length(agents.spine[own]) + length(agents.spine[other]) + COMFORT * touch
+        drift, furthest = np.zeros(len(own), complex), length(moved).max(axis=1)[index[own]]
         if seconds is not None:  # those behind have to look out for themselves
-            is_ahead = dot(offset, np.exp(1j * bodies.heading[own]) * gear[vehicle]) > 0
-            offsets += (agents.velocity[other] * is_ahead)[:, None] * seconds[vehicle]
-        apart = between_spines(offsets, agents.spine[own, None] * turned[vehicle], agents.spine[other, None])
-        np.minimum.at(room, vehicle, length(apart) / (touch * np.where(soft, NUDGE, 1))[:, None])
+            is_ahead = dot(offset, np.exp(1j * bodies.heading[own]) * gear[index[own]]) > 0
+            kept, drift = kept & ~soft, agents.velocity[other] * is_ahead
+        pairs = (kept & (length(offset) < reach + furthest + length(drift) * FORESIGHT)).nonzero()[0]
+        if not len(vehicle := index[own[pairs]]):
+            return room
+        offsets = offset[pairs, None] - moved[vehicle]
+        if seconds is not None:
+            offsets += drift[pairs, None] * seconds[vehicle]
+        # Only where their bounding circles come close are the hulls themselves measured.
+        close = (dot(offsets, offsets) < reach[pairs, None] ** 2).ravel().nonzero()[0]
+        pair, pose = np.divmod(close, moved.shape[1])
+        places, pairs = vehicle[pair] * moved.shape[1] + pose, pairs[pair]
+        spines = agents.spine[own][pairs] * turned.take(places), agents.spine[other][pairs]
+        apart = length(between_spines(offsets.take(close), *spines))
+        np.minimum.at(room.reshape(-1), places, apart / (touch * np.where(soft, NUDGE, 1))[pairs])
         return room
 
     def is_in_line(self, rows: Ints) -> Bools:

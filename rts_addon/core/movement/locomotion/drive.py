@@ -50,6 +50,7 @@ class VehicleDrive(NarrowState):
     _speed = per_unit(0.0)  # negative in reverse
     _gear = per_unit(1.0)
     _course = per_unit(0.0)  # the change of heading that is left of the planned one
+    _has_course = per_unit(False)  # it has planned since it set off
     _free = per_unit(np.inf)  # the distance for which that course is clear
     _shunt_left = per_unit(0.0)  # of the distance to drive in the other gear
     _rest = per_unit(0.0)  # the distance to drive before a goal inside its circle makes it shunt again
@@ -76,15 +77,14 @@ class VehicleDrive(NarrowState):
         faces = self._wants_to_face(everyone)
         active = (goes | faces | (self._speed[everyone] != 0)) & agents.bodies.solid[everyone]
         idle = everyone[~active]
-        self._blocked_time[idle] = self._shunt_left[idle] = agents.manoeuvring[idle] = 0
+        self._blocked_time[idle] = self._shunt_left[idle] = self._has_course[idle] = 0
         if not len(rows := everyone[active]):
             return velocity
         goes, faces = goes[active], faces[active]
         gear, turn, speed, way_left = self._intentions(rows, wanted[rows], goes, faces)
         pivots = faces & (agents.mobility.turning_radius[rows] == 0)
-        due = (gear != self._gear[rows]) | ~agents.manoeuvring[rows] & (self._blocked_time[rows] == 0)
-        due = (due | (tick % PLAN_TICKS == 0)) & goes
-        self._gear[rows] = gear
+        due = ((gear != self._gear[rows]) | ~self._has_course[rows] | (tick % PLAN_TICKS == 0)) & goes
+        self._gear[rows], self._has_course[rows] = gear, goes
         if due.any():
             self._plan(rows[due], turn[due], way_left[due])
         self._course[rows[~goes]], self._free[rows[~goes]] = turn[~goes], np.inf
