@@ -42,6 +42,7 @@ def shoot(blender: str, name: str, shots: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         size = f"{WIDTH}x{HEIGHT}x24"
         xvfb = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", size, "-fbdir", folder]
+        xvfb.append("-nocursor")
         window = ["--window-geometry", "0", "0", str(WIDTH), str(HEIGHT), "--enable-event-simulate"]
         play = [
             str(ROOT / "tests/window/director.py"),
@@ -63,7 +64,7 @@ def shoot(blender: str, name: str, shots: Path) -> None:
             }
             try:
                 command = [blender, *window, "--python-exit-code", "1", "--python", *play]
-                subprocess.run(command, env=variables, cwd=ROOT, check=True, timeout=1800)
+                subprocess.run(command, env=variables, cwd=ROOT, check=True, timeout=3600)
             finally:
                 server.terminate()
 

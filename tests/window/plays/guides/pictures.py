@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import bpy
 import numpy as np
-from bl_ext.user_default.rts_preview.ui.play import session
+from bl_ext.user_default.rts_preview.ui.play import order_markers
 
 from tests.window import screen
 
@@ -18,7 +18,8 @@ class Film:
     def __init__(self, user, pointer):
         self.user, self.pointer, self.frames, self.markers = user, np.array(pointer), 0, []
         user.running.paused, user.running.run_frame = False, lambda *_, **__: None
-        session.time = SimpleNamespace(monotonic=lambda: user.world.time)
+        bpy.context.preferences.filepaths.use_auto_save_temporary_files = False  # it would hide the proxies
+        order_markers.time = SimpleNamespace(monotonic=lambda: user.world.time)
 
     def roll(self, frames):
         running = self.user.running
@@ -101,7 +102,7 @@ def caravan(user):
     yield from user.open_panel("Unit Inspector")
     yield from polish(user)
     film = Film(user, (420, 200))
-    yield from film.box(["Soldier.003", "Soldier.004"])
+    yield from film.box([max("Soldier.003", "Soldier.004", key=user.pixel_of)])
     yield from film.click(lambda: user.pixel_of("Raider"), "RIGHTMOUSE")
     yield from film.click(lambda: user.pixel_of("Worker.004"))
     yield from film.click(lambda: user.pixel(bpy.data.objects["Mineral"].location), "RIGHTMOUSE")
