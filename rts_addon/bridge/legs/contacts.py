@@ -15,6 +15,7 @@ from .survey import RigSurvey
 SAMPLES = 48  # pieces of a clip
 SHORTEST_PHASE = 4  # samples. A briefer stance or swing is noise
 SHORTEST_STANCE = 14  # samples in all, if the foot goes back for so long
+OVERSTAY = 5  # samples, by which a stance is drawn out so that some foot bears the body
 # In heights of the unit.
 DOWN = 0.004  # a foot that is lifted less is locked
 STANCE_BAND = 0.012, 0.03  # the least and the most that a planted foot rises in a gait
@@ -97,7 +98,7 @@ def _fill_gait(table: Floats, sole: Floats, direction: complex, least_arc: float
     speed, samples = np.median(backwards[is_down]), np.arange(SAMPLES)
     # Where no foot goes back, as when a swing eases out, those that are on the ground bear the body.
     floors = np.nanmedian(np.where(is_down, z, np.nan), axis=0)
-    is_near = np.any([np.roll(is_down, shift, axis=0) for shift in range(-2, 3)], axis=0)
+    is_near = np.any([np.roll(is_down, shift, axis=0) for shift in range(-OVERSTAY, OVERSTAY + 1)], axis=0)
     is_alone = ~is_down.any(axis=1)
     is_alone = (is_alone | np.roll(is_alone, 1) | np.roll(is_alone, -1))[:, None]
     is_down |= is_alone & is_near & (z < floors + STANCE_BAND[0]) & (backwards > -speed)

@@ -42,7 +42,7 @@ class TickMotion:
             units.z,
             units.heading,
             world.animation_layers,
-            lambda points, z, _units: ground.height_at(points, z),
+            lambda points, z, _units: ground.exact_height_at(points, z),
         )
 
 

@@ -28,6 +28,7 @@ from .survey import RigReader, RigSurvey, all_joints, survey_rig
 MOST_LEGS = 64
 TRIAL = np.array([0.05, 0.0, 0.1])  # how far a foot is moved to try its leg, in lengths of that leg
 FLOATING_REACH = 0.4  # heights: stands in for the length of a leg where the feet have none
+SHORT_LEG = 0.35  # heights: such legs take quicker steps
 _NO_IK = "so it plays without foot IK"
 
 
@@ -104,5 +105,5 @@ def _standing_pose(solver: LegSolver, survey: RigSurvey, soles: Floats) -> Stand
     half_size = np.maximum(np.abs(soles - middles[:, None]).max(axis=1)[:, :2], 0.01) @ (1, 1j)
     reach = float(np.where(solver.has_hip, lengths(hips - middles), FLOATING_REACH).mean())
     hip_height = float(np.where(solver.has_hip, (hips - middles)[:, 2], FLOATING_REACH).mean())
-    ticks = BIPED_STEP if len(soles) <= 2 else QUICK_STEP
+    ticks = BIPED_STEP if len(soles) <= 2 and reach > SHORT_LEG else QUICK_STEP
     return StandingPose(middles[:, :2] @ (1, 1j), half_size, reach, hip_height, ticks)

@@ -16,7 +16,8 @@ import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.geometry2d import Points, dot, wrapped
-from .ground_probe import GroundHeights, probe_ground
+from .ground_fit import GroundFit
+from .ground_probe import GroundHeights
 from .motion import BodyPlaces, ClipFeet, Footing, RowArrays, StandingPose, tilted
 
 LONGEST_STANCE = 45  # ticks, after which a foot no longer waits for its clip to lift it
@@ -30,8 +31,6 @@ MOST_LEAD = 0.3  # how far ahead of a moving body a step may land
 HIGHEST_HOP = 0.1
 NEGLIGIBLE = 1e-3  # a shorter way takes no step, or rounding would decide whether a foot is lifted
 LIFTED = 0.01  # a step that is no higher yet is called off, if the foot is needed after all
-HIGHEST_STEP = 0.7  # of the ground, over what a slope explains
-LOWEST_FOOT = 0.1  # under the body's plane
 TELEPORT = 2.5  # in one tick
 
 STRAINED_YAW, MOST_YAW = 0.6, 1.2  # radians
@@ -39,7 +38,6 @@ UNBEARABLE = 2.5  # times that strain, at which even the only foot that is down 
 CLEARANCE = 0.025  # in heights of the unit: a foot on its way is lifted at least this much, so as not to skim
 STALLS_BELOW = 0.75  # of the speed at which a turn moves the feet
 STALL_RATE = 0.25  # in a tick
-CLIMBS_EARLY = 2.5  # a foot gains height this many times sooner than distance, to clear a stair's edge
 EASING = 0.35  # the share of the way to the feet's plane that the body covers in a tick
 
 
@@ -53,6 +51,7 @@ class PlanterState(RowArrays):
     centre: Points  # [n, L]
     rise: Floats  # [n, L, Q]
     was_down: Bools  # [n, L]
+    was_single: Bools  # [n]
     ticks_down: Ints  # [n, L]: since a gait last lifted it
     is_stepping: Bools  # [n, L]
     hop_height: Floats  # [n, L]
@@ -84,7 +83,8 @@ class FootPlanter:
         moved, turn = bodies.position - old.position, wrapped(bodies.heading - old.heading)[:, None]
         in_clip = bodies.position[:, None] + facing * clip.centre
         # On a body that is still, a foot that the animator slides or pivots is left to do so.
-        as_keyed = (clip.is_single & ((clip.gait == 0) | ((moved == 0) & (turn[:, 0] == 0))))[:, None]
+        is_still = (clip.gait == 0) | ((moved == 0) & (turn[:, 0] == 0))
+        as_keyed = (clip.is_single & old.was_single & is_still)[:, None]
         stall = self._stall(clip, turn)
         clip = clip.stalled(stall)
         gait = clip.gait[:, None]
@@ -128,14 +128,18 @@ class FootPlanter:
         )
         share = np.where(to_go == 0, share, swing)  # from here on, of the way to the next landing
         landing = np.where(share < 1, in_clip + to_go + lead * is_leading, spot)
-        level, slope = self._follow_ground(bodies, clip, ground, spot, landing, yaw, share, hop)
+        fit = GroundFit(standing, bodies, clip, ground, yaw)
+        planes = fit.follow(was, spot, landing, share, hop)
+        fit.settle(planes, was, spot, is_locked)
 
-        body_level, body_slope = self._body_plane(bodies, clip, spot, level, slope)
-        expected = was.body_level + dot(slope.mean(axis=1), moved)
+        body_level, body_slope = fit.body_plane(spot, planes)
+        expected = was.body_level + dot(planes.slope.mean(axis=1), moved)
         body_level = expected + (body_level - expected) * EASING
         body_slope = was.body_slope + (body_slope - was.body_slope) * EASING
         self.earlier = was
-        self.footing = Footing(spot, drift, is_locked, yaw, level, slope, hop, stall, body_level, body_slope)
+        self.footing = Footing(
+            spot, drift, is_locked, yaw, hop, stall, body_level, body_slope, **vars(planes)
+        )
         self.state = self._state_of(bodies, clip, ticks_down, is_stepping & (progress < 1), hop_height)
         has_jumped = np.hypot(np.abs(moved), bodies.z - body_level) > TELEPORT * reach[:, 0]
         if (is_new := is_new | has_jumped).any():
@@ -182,82 +186,16 @@ class FootPlanter:
             np.where(done + 1 == ticks, 1, (after - before) / (2 - before)),
         )
 
-    def _follow_ground(
-        self,
-        bodies: BodyPlaces,
-        clip: ClipFeet,
-        ground: GroundHeights,
-        spot: Points,
-        landing: Points,
-        yaw: Floats,
-        share: Floats,
-        hop: Floats,
-    ) -> tuple[Floats, Points]:
-        """Return each foot's plane. One that is on its way goes over to that of its landing, by `share`."""
-        was = self.footing
-        level, slope = was.level + dot(was.slope, spot - was.spot), was.slope.copy()
-        unit, leg = at = np.nonzero(share)
-        if not (count := len(unit)):
-            return level, slope
-        to_go, share = landing[at] - spot[at], share[at]
-        # A landing that is far off is uncertain, so a stair near it counts too.
-        margin = np.concatenate([np.zeros(count), 0.1 * np.abs(to_go)])
-        places = np.concatenate([spot[at], landing[at]])
-        units, legs, yaws = np.tile(unit, 2), np.tile(leg, 2), np.tile(yaw[at], 2)
-        found, slopes = self._probe(bodies, ground, units, legs, places, yaws, margin)
-        slope[at] += (slopes[count:] - slope[at]) * share
-        climb = found[count:] - dot(slope[at], to_go) - level[at]
-        level[at] += climb * np.where(climb > 0, np.minimum(CLIMBS_EARLY * share, 1), share)
-        clearance = np.maximum(clip.lift[unit, leg] * bodies.size[unit], hop[at])
-        level[at] = np.maximum(level[at], found[:count] - clearance)
-        return level, slope
-
-    def _probe(
-        self,
-        bodies: BodyPlaces,
-        ground: GroundHeights,
-        unit: Ints,
-        leg: Ints,
-        places: Points,
-        yaw: Floats | float = 0.0,
-        margin: Floats | float = 0.0,
-    ) -> tuple[Floats, Points]:
-        size, facing = bodies.size[unit], np.exp(1j * (bodies.heading[unit] + yaw))
-        most_rise = HIGHEST_STEP * self._standing.reach * size + np.abs(places - bodies.position[unit])
-        half_size = self._standing.half_size[leg] * size + margin
-        return probe_ground(ground, unit, places, facing, half_size, bodies.z[unit], most_rise)
-
-    def _body_plane(
-        self, bodies: BodyPlaces, clip: ClipFeet, spot: Points, level: Floats, slope: Points
-    ) -> tuple[Floats, Points]:
-        """Fit a plane to the ground at the feet's homes, by least squares. A biped's is level."""
-        standing, facing = self._standing, np.exp(1j * bodies.heading)
-        homes = standing.home * (facing * bodies.size)[:, None]
-        levels = level + dot(slope, bodies.position[:, None] + homes - spot)
-        spread, fitted = standing.home - standing.home.mean(), np.zeros(len(level), complex)
-        if standing.pitches:
-            fitted += levels @ spread.real / (spread.real @ spread.real)
-        if standing.rolls:
-            fitted += 1j * (levels @ spread.imag) / (spread.imag @ spread.imag)
-        fitted *= facing / bodies.size
-        fitted += (slope.mean(axis=1) - fitted) * clip.lying
-        levels -= dot(fitted[:, None], homes)
-        within_reach = levels.min(axis=1) + LOWEST_FOOT * standing.reach * bodies.size
-        return np.minimum(levels.mean(axis=1), within_reach), fitted
-
     def _fresh(
         self, bodies: BodyPlaces, clip: ClipFeet, ground: GroundHeights
     ) -> tuple[PlanterState, Footing]:
         shape = clip.centre.shape
         spot = bodies.position[:, None] + (bodies.size * np.exp(1j * bodies.heading))[:, None] * clip.centre
-        unit, leg = np.indices(shape).reshape(2, -1)
-        found, slopes = self._probe(bodies, ground, unit, leg, spot.ravel())
-        level, slope = found.reshape(shape), slopes.reshape(shape)
-        body = self._body_plane(bodies, clip, spot, level, slope)
-        drift, is_locked = np.zeros(shape, complex), np.zeros(shape, bool)
-        footing = Footing(
-            spot, drift, is_locked, np.zeros(shape), level, slope, np.zeros(shape), np.zeros(shape[0]), *body
-        )
+        fit = GroundFit(self._standing, bodies, clip, ground, yaw=np.zeros(shape))
+        planes = fit.under(spot)
+        drift, is_locked, hop = np.zeros(shape, complex), np.zeros(shape, bool), np.zeros(shape)
+        body = np.zeros(shape[0]), *fit.body_plane(spot, planes)
+        footing = Footing(spot, drift, is_locked, fit.yaw, hop, *body, **vars(planes))
         return self._state_of(bodies, clip, np.zeros(shape, int), is_locked.copy(), np.zeros(shape)), footing
 
     @staticmethod
@@ -271,6 +209,7 @@ class FootPlanter:
             clip.centre.copy(),
             clip.rise.copy(),
             clip.is_down.copy(),
+            clip.is_single.copy(),
             ticks_down,
             is_stepping,
             hop_height,

@@ -93,12 +93,13 @@ class Footing(RowArrays):
     drift: Points  # [n, L]: of that from where the clips have it
     is_locked: Bools  # [n, L]
     yaw: Floats  # [n, L]: of the foot, from the body's heading
-    level: Floats  # [n, L]: of the plane that the foot moves over, at its spot
-    slope: Points  # [n, L]: that plane's gradient
     hop: Floats  # [n, L]: the lift of a step that no clip shows
     stall: Floats  # [n]: the share of the gait's lift that is left out, while the body turns on the spot
-    body_level: Floats  # [n]: the same plane for the body
-    body_slope: Points  # [n]
+    body_level: Floats  # [n]: of the plane that carries the body, at its position
+    body_slope: Points  # [n]: that plane's gradient
+    level: Floats  # [n, L]: of the plane that the foot moves over, at its spot
+    slope: Points  # [n, L]
+    is_on_edge: Bools  # [n, L]: its sole lies across a step in the ground
 
     def back_towards(self, earlier: "Footing", lag: Floats) -> "Footing":
         """Interpolate towards the footing of the tick before, by shares [n] from 0 to 1."""

@@ -73,6 +73,16 @@ def test_a_rounding_error_takes_no_step():
     assert all(each.is_locked.all() and not each.hop.any() for each in footings)
 
 
+def test_a_foot_across_a_stairs_edge_sinks_until_its_raised_toes_touch():
+    clip, one = idle(), np.ones(1)
+    clip.rise[..., 0] = 0.05
+    bodies = [BodyPlaces(0.15 * one + 0j, 0 * one, 0 * one, 2 * one, np.array([tick])) for tick in range(30)]
+    planter = FootPlanter(STANDING, bodies[0], clip, on_stairs)
+    for each in bodies[1:]:
+        planter.step(each, clip, on_stairs)
+    assert np.allclose(planter.footing.level + 2 * 0.05, STAIRS.heights(0.3 + 0j))
+
+
 def test_feet_go_along_with_a_teleport():
     last = plant([0j, 0j, 9 + 0j], [0.0] * 3)[-1]
     assert np.allclose(last.spot, 9 + 2 * STANDING.home) and np.allclose(
@@ -81,15 +91,16 @@ def test_feet_go_along_with_a_teleport():
 
 
 @pytest.mark.parametrize(
-    ("heights", "level", "slope"),
+    ("heights", "level", "slope", "is_on_edge"),
     [
-        (lambda points: SLOPE * points.imag, 0, SLOPE * 1j),
-        (lambda points: 0.17 * (points.real > 0.05), 0.17, 0),  # the toes are on the next stair
-        (lambda points: -5.0 * (points.real > -0.05), 0, 0),  # over a cliff
+        (lambda points: SLOPE * points.imag, 0, SLOPE * 1j, False),
+        (lambda points: 0.17 * (points.real > 0.05), 0.17, 0, True),  # the toes are on the next stair
+        (lambda points: 0.1 * np.round(points.real / 0.2), 0.1, 0, True),  # it spans a whole stair
+        (lambda points: -5.0 * (points.real > -0.05), 0, 0, False),  # over a cliff
     ],
 )
-def test_a_sole_lies_on_a_slope_and_stays_level_at_an_edge(heights, level, slope):
+def test_a_sole_lies_on_a_slope_and_stays_level_at_an_edge(heights, level, slope, is_on_edge):
     one = np.ones(1)
     sole = 0j * one, one + 0j, one * (0.12 + 0.05j)
     found = probe_ground(lambda points, _z, _units: heights(points), np.zeros(1, int), *sole, 0 * one, one)
-    assert np.allclose(np.concatenate(found), (level, slope))
+    assert np.allclose(np.concatenate(found), (level, slope, is_on_edge))

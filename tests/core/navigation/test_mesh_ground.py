@@ -212,3 +212,10 @@ def test_the_walls_do_not_depend_on_which_height_asks_first():
         ground.outlines(0, first)
         walls.append(ground.outlines(0, 1.8).walls)
     assert np.array_equal(*walls)
+
+
+def test_the_exact_height_changes_right_at_an_edge_and_passes_over_what_is_buried():
+    ground = navigator_of(FIELD, box(0, 2, -2, 2, -0.1, 0.2), quad(-2, 2, -2, 2, 3)).ground
+    points = np.array([-0.005, 0.005, 1.995, 2.005, 30]) + 0.3j
+    assert ground.exact_height_at(points, np.zeros(5)) == pytest.approx([0, 0.2, 0.2, 0, 0])
+    assert ground.height_at(points[:1], np.zeros(1)) == pytest.approx(0.2)

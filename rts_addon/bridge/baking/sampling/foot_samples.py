@@ -68,7 +68,7 @@ class FootSamples:
         def ground(points: Points, z: Floats, units: Ints) -> Floats:
             which, heights = self._ground_of[ticks[units]], np.empty(len(points))
             for number in np.unique(which).tolist():
-                heights[which == number] = self._grounds[number].height_at(
+                heights[which == number] = self._grounds[number].exact_height_at(
                     points[which == number], z[which == number]
                 )
             return heights

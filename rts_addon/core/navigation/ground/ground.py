@@ -40,6 +40,9 @@ class Ground(Protocol):
     def height_at(self, points: Points, z: Floats | None = None) -> Floats:
         """Return the height of the floor nearest to each z, or for NaN of the highest. It is finite."""
 
+    def exact_height_at(self, points: Points, z: Floats) -> Floats:
+        """Return the same without the margin that closes cracks, so that a stair ends where it is drawn."""
+
     def top_at(self, points: Points) -> Floats:
         """Return the height of the highest surface of any kind, which is what a flyer has to clear."""
 

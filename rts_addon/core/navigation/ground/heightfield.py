@@ -67,6 +67,9 @@ class Heightfield:
             found[found] = np.isfinite(heights[row.astype(np.intp), column.astype(np.intp)])
         return found
 
+    def exact_height_at(self, points: Points, z: Floats) -> Floats:
+        return self.height_at(points, z)
+
     def top_at(self, points: Points) -> Floats:
         return self.height_at(points)
 

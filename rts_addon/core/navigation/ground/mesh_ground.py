@@ -82,6 +82,19 @@ class MeshGround:
     def height_at(self, points: Points, z: Floats | None = None) -> Floats:
         return self.stand_at(points, z)[0]
 
+    def exact_height_at(self, points: Points, z: Floats) -> Floats:
+        if self.is_level:
+            return self.height_at(points, z)
+        row, triangle = self.index.pierced(points)
+        hits = self.index.plane_height(triangle, points[row])
+        floors = self._finder.in_spans(row, triangle, hits, hits)[0]
+        floors = floors[self._nearest(floors.column, floors.z, z)]
+        heights = np.full(len(points), np.nan)
+        heights[floors.column] = floors.z
+        if (missed := np.isnan(heights)).any():
+            heights[missed] = self.height_at(points[missed], z[missed])
+        return heights
+
     def top_at(self, points: Points) -> Floats:
         top, hits = np.full(len(points), -np.inf), self.index.columns(points)
         np.maximum.at(top, hits.row, hits.z)
