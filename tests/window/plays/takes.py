@@ -57,10 +57,10 @@ def play_the_slider_winds_a_take_and_take_over_starts_a_new_one(user):
     yield from user.operate(bpy.ops.rts.seek, seconds=5)
     yield from user.shot("takes-ghosts")
     user.window.scene.rts.overlays.ghosts = False
-    user.running.paused, bpy.context.window_manager.rts.speed = False, 16
-    fell = user.world.alive["red"] - 1
-    yield from user.until(lambda: user.world.alive["red"] <= fell, "a raider falls")
-    user.running.paused = True
+    raiders = user.world.alive["red"]
+    while user.world.alive["red"] == raiders:
+        assert user.world.time < 60
+        bpy.ops.rts.step(ticks=10)
     yield from user.look_at((20, 12, 0), 18)
     yield from user.shot("takes-numbers")
 
