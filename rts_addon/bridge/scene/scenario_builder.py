@@ -168,11 +168,6 @@ class ScenarioBuilder:
         ]
         return min(fitting, key=lambda each: name_key(team_of(each.obj)) != name_key(team), default=None)
 
-    def building_model(self, scan: SceneScan, name: str) -> Object | None:
-        """Return the object of the building with this id, or the model of the building type of this name."""
-        objects = (*scan.with_role("BUILDING"), *scan.building_types)
-        return next((obj for obj in objects if self.id_of(obj) == name), None)
-
     def named_now(self, scene: Scene, command: Command) -> Command:
         """Return the command with the present names of its rules, which may have been renamed in play."""
         keys = {
