@@ -30,6 +30,7 @@ from .state.stock import Stock
 from .state.units import Units
 from .systems.abilities.ability_system import AbilitySystem
 from .systems.approach.approach_system import ApproachSystem
+from .systems.approach.goal_planner import GoalPlanner
 from .systems.buildings.building_system import BuildingSystem
 from .systems.buildings.training import TrainingSystem
 from .systems.combat.combat_system import CombatSystem
@@ -96,6 +97,7 @@ class Game(UnitState):
         for name, kind in scenario.extensions.effects.items():
             health.add_effect(name, kind)
         self.approach = approach = ApproachSystem(units, crowd, navigator)
+        self._approach_goals = GoalPlanner(units, approach, crowd, navigator)
         self.weapons = WeaponSystem(units, approach.reach, animator, health, log)
         queue = OrderQueue(units.table)
         self.job_system = JobSystem(
@@ -125,7 +127,7 @@ class Game(UnitState):
             self.training,
             log,
         )
-        selector = UnitSelector(units, navigator, self.dispatch.idle)
+        selector = UnitSelector(units, navigator, self.dispatch.current.idle)
         actions = TriggerActions(
             units, selector, rules, self.studies, stock, sites, navigator, self.spawner, log
         )
@@ -162,7 +164,7 @@ class Game(UnitState):
         self._update_combat()
         self.escorts.step(tick)
         self._resolve_hits()
-        self.approach.step(tick, at_once=has_orders)
+        self._approach_goals.step(tick, at_once=has_orders)
         self._update_movement()
         self._update_animation()
 
@@ -214,7 +216,7 @@ class Game(UnitState):
         self._stop_teleported_units()
 
     def _update_combat(self) -> None:
-        self.combat.step(self.dispatch.auto_attacking, self.dispatch.may_fire_on_move)
+        self.combat.step(self.dispatch.current.auto_attacking, self.dispatch.current.may_fire_on_move)
 
     def _resolve_hits(self) -> None:
         """Apply the tick's hits, remove those who died, and let the victims and their friends answer."""
@@ -292,7 +294,7 @@ class Game(UnitState):
         rows = [(self.units.row[unit.id], unit.route) for unit in revised]
         rerouted = [row for row, route in rows if route != self.units.authored[row].route]
         self.units.revise(revised)
-        self.dispatch.reroute(np.array(rerouted, int))
+        self.dispatch.current.reroute(np.array(rerouted, int))
 
     def _refresh_stats(self) -> None:
         self._crowd_rules.refresh()
@@ -312,12 +314,12 @@ class Game(UnitState):
         """End the orders of units that have just teleported. One that is casting finishes its clip."""
         if self.casting.teleported:
             rows, self.casting.teleported = np.array(self.casting.teleported), []
-            self.dispatch.cancel_all(rows[~self.units.doing(Activity.CAST, rows)])
+            self.dispatch.current.cancel_all(rows[~self.units.doing(Activity.CAST, rows)])
             self.crowd.halt(rows)
 
     def _remove_dead_units(self) -> None:
         if self.health.newly_dead:
             rows, self.health.newly_dead = np.array(self.health.newly_dead), []
-            self.dispatch.cancel_all(rows)
+            self.dispatch.current.cancel_all(rows)
             self.crowd.retire(rows)
             self.buildings.note_deaths(rows)

@@ -33,7 +33,7 @@ class OrderQueries(BuildingQueries):
 
     def idle_units(self) -> Bools:
         """[N]: the units that have no order and are not fighting."""
-        return self.game.dispatch.idle() & ~self.game.units.fighting
+        return self.game.dispatch.current.idle() & ~self.game.units.fighting
 
     def research_refusal(self, team: str, topic: str) -> str:
         """Say why the team cannot start this topic now. Empty if it can."""

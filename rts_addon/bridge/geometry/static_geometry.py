@@ -33,13 +33,13 @@ from ..storage.click_layers import click_layer
 from . import collision_shapes, instance_footprints
 from .collision_shapes import UnitBuild
 from .landscape import LandscapePiece
+from .object_shapes import BuildingShape, building_of, footprint_of, site_of
 
 MAX_EXACT_ENTITIES = 16  # up to this many scattered entities are each measured exactly
 MAX_EXACT_DUPLICATES = 100  # and up to this many duplicates of one obstacle
 
 Placed = tuple[Surface, Floats]  # a mesh and its world matrices [n, 4, 4]
 Shapes = dict[Any, Obstacle | None]  # by object or scattered entity
-BuildingShape = tuple[Obstacle, tuple[float, float]]  # its footprint, and the heights of its base and top
 _Measure = Callable[[list[Any]], Iterable[Obstacle | None]]
 # A cache of shapes by session_uid for each way of measuring.
 _object_caches: dict[str, Cache[int, Obstacle | None]] = file_cache({})
@@ -108,7 +108,7 @@ class StaticGeometry:
         """For each object and entity, the shape that a unit walks up to. See `collision_shapes.site`."""
 
         def exactly(some: list[Any]) -> Iterable[Obstacle]:
-            return (_site(obj, self.triangles(obj), unit_height) for obj in some)
+            return (site_of(obj, self.triangles(obj), unit_height) for obj in some)
 
         def approximately(some: list[Any]) -> Iterable[Obstacle]:
             return instance_footprints.sites(list(map(self._model_instance, some)), unit_height)
@@ -124,7 +124,7 @@ class StaticGeometry:
 
         def measure(obj: Object) -> BuildingShape:
             triangles = self.triangles_of_parts(hidden[obj]) if obj in hidden else self.triangles(obj)
-            return _building(obj, triangles, unit_height)
+            return building_of(obj, triangles, unit_height)
 
         def stamp(obj: Object) -> object:
             parts = [part.obj for part in hidden.get(obj, ())]
@@ -154,7 +154,7 @@ class StaticGeometry:
         stacked = land if isinstance(land, MeshGround) and land.layers > 1 else None
 
         def exactly(some: list[Any]) -> Iterable[Obstacle | None]:
-            return (_footprint(obj, self.triangles(obj), build, land) for obj in some)
+            return (footprint_of(obj, self.triangles(obj), build, land) for obj in some)
 
         def approximately(some: list[Any]) -> Iterable[Obstacle | None]:
             shapes = instance_footprints.footprints(list(map(self._model_instance, some)), build)
@@ -162,7 +162,7 @@ class StaticGeometry:
                 return shapes
             bases, crosses = self._floors_of(some, stacked)
             return (
-                _footprint(obj, self.triangles(obj), build, land)
+                footprint_of(obj, self.triangles(obj), build, land)
                 if is_on_two
                 else shape and collision_shapes.on_floor(shape, base)
                 for obj, shape, base, is_on_two in zip(some, shapes, bases, crosses, strict=True)
@@ -270,41 +270,3 @@ def _entity_shapes(
     return {
         entity: shape for cache, own in groups for entity, shape in zip(own, cache[cache_name], strict=True)
     }
-
-
-def _site(obj: Object, triangles: Floats, unit_height: float) -> Obstacle:
-    if (known := _imported_shape(obj, triangles)) and known.radius:
-        return known
-    if not len(triangles):
-        return collision_shapes.without_faces(obj)
-    return collision_shapes.site(obj.matrix_world.translation[:], triangles, unit_height)
-
-
-def _building(obj: Object, triangles: Floats, unit_height: float) -> BuildingShape:
-    triangles, origin = triangles[np.isfinite(triangles).all(axis=(1, 2))], obj.matrix_world.translation[:]
-    if not len(triangles):
-        return collision_shapes.as_outlines(collision_shapes.without_faces(obj)), (
-            origin[2],
-            origin[2] + unit_height,
-        )
-    low, high = float(triangles[..., 2].min()), float(triangles[..., 2].max())
-    shape = _imported_shape(obj, triangles)
-    if not shape or shape.radius or shape.parts or shape.clearance:  # which no building has
-        shape = collision_shapes.as_outlines(collision_shapes.site(origin, triangles, unit_height, slack=-1))
-    return shape, (round(collision_shapes.base_height(origin[2], low, high), 4), high)
-
-
-def _footprint(obj: Object, triangles: Floats, build: UnitBuild, land: Ground | None) -> Obstacle | None:
-    if known := _imported_shape(obj, triangles):
-        return known
-    origin = obj.matrix_world.translation[:]
-    if len(triangles):
-        return collision_shapes.obstacle(origin, triangles, build, land)
-    shape = collision_shapes.without_faces(obj)
-    return collision_shapes.on_floor(shape, origin[2]) if land and land.layers > 1 else shape
-
-
-def _imported_shape(obj: Object, triangles: Floats) -> Obstacle | None:
-    """The exact shape that the object was imported with, unless something was parented to it since."""
-    known = None if isinstance(obj, ScatteredEntity) else imported_values.recall(obj, Obstacle)
-    return known if known and len(triangles) == len(obj.data.loop_triangles) else None

@@ -22,8 +22,9 @@ from ..blender.meshes import placement
 from ..blender.visibility import Unhidden, Visibility
 from ..geometry.collision_shapes import UnitBuild, site_outlines
 from ..geometry.landscape import Landscape, open_ground
+from ..geometry.object_shapes import BuildingShape
 from ..geometry.routes import route_of
-from ..geometry.static_geometry import BuildingShape, Shapes, StaticGeometry, triangles_of
+from ..geometry.static_geometry import Shapes, StaticGeometry, triangles_of
 from ..rig.size import HEIGHT_WITHOUT_GEOMETRY, RADIUS_PER_HEIGHT, measure, measure_at_rest
 from ..scatter.classification import ENTITY_ROLES
 from ..scatter.entities import ScatteredEntity, tag_holder

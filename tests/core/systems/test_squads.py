@@ -40,7 +40,7 @@ def test_the_unarmed_stay_with_their_group_out_of_range_and_go_on_with_it(by_tar
     events = run_until(world, lambda: not world.alive["red"], seconds=20)
     assert "healer" not in {event.detail for event in of_kind(events, "shot")}
     assert 9 < abs(spot(world, "healer")) < 14
-    run_until(world, lambda: world.game.dispatch.idle()[:4].all(), seconds=12)
+    run_until(world, lambda: world.game.dispatch.current.idle()[:4].all(), seconds=12)
     assert by_target or abs(spot(world, "healer") - 8) < 4
 
 

@@ -1,7 +1,8 @@
-"""Runs the fights: gives units their enemies, brings them within reach, and ends chases that are lost.
+"""Runs the fights: gives units their enemies, and ends chases that are lost.
 
 A unit fights either because it was ordered to (`Activity.ATTACK`), or by itself during another activity.
-`TargetSelector` then picks its enemy, and its `Leash` limits the chase. `WeaponSystem` makes the attacks.
+`TargetSelector` then picks its enemy, and its `Leash` limits the chase. `Engagement` closes in, and
+`WeaponSystem` makes the attacks.
 
 A unit's post is where it stood when it picked the fight. Where it matters who comes first, `Units.in_turn`
 sorts units by `Units.lot`, a seeded random number each, so that their order in the scenario favours nobody.
@@ -16,13 +17,13 @@ from ...base.events import EventLog
 from ...base.unit_table import UnitState, per_unit
 from ...movement.crowd import Crowd
 from ...scenario.rules.skills import STANCES
-from ...state.activity import ATTACK_MOVING, Activity
-from ...state.footprints import nearest_points
+from ...state.activity import Activity
 from ...state.perception import Perception
 from ...state.units import NOBODY, Units
 from ...state.unreachable import UnreachableReporter
 from ..approach.approach_system import ApproachSystem
 from .detours import Detours
+from .engagement import Engagement
 from .firing_positions import FiringPositions
 from .leash import Leash
 from .targeting import TargetSelector
@@ -32,19 +33,16 @@ from .weapons import WeaponSystem
 SCAN_TICKS, SCAN_BATCHES = 12, 4  # each unit scans for enemies once in so many ticks, in one of the batches
 SCAN_INTERVAL = SCAN_TICKS // SCAN_BATCHES
 FOLLOW_THROUGH = 3.0  # radii beyond its reach at which a swing still lands on a target that backs off
-STEP_REVIEW_TICKS = 4  # between two looks at whether shooters have stepped up far enough
 VANTAGES_PER_TICK = 2  # shooters that may search for a place to fire from; the others wait their turn
 
 _PASSIVE = STANCES.index("passive")
 
 
 class CombatSystem(UnitState):
-    """Keeps each unit's enemy, and brings the unit within reach of it. Arrays are [N]."""
+    """Keeps each unit's enemy. Arrays are [N]."""
 
     enemy = per_unit(NOBODY)  # the row of its target
     firing_on_move = per_unit(False)  # it shoots without leaving its move
-    _engaged = per_unit(False)  # it stands at its enemy
-    _has_moved = per_unit(False)  # it has had its chance of a better place since its last shot
     _scans_next = per_unit(False)  # it has just lost its enemy or been hit, and scans at once
     _fires_moving = per_unit(False)
 
@@ -67,6 +65,7 @@ class CombatSystem(UnitState):
         self._positions = FiringPositions(units, crowd, perception, reach)
         self._unreachable = UnreachableReporter(units, crowd.navigator, log)
         self._detours = Detours(units, crowd, approach.reach)
+        self._engagement = Engagement(units, crowd, approach, reach, self._positions, self._leash, weapons)
         self.refresh()
 
     def on_enter(self, rows: Ints) -> None:
@@ -155,7 +154,8 @@ class CombatSystem(UnitState):
                 self._acquire_targets(rows, picking, may_fire_on_move() & self._fires_moving, tick)
             self._detours.step(self.enemy, tick)
             self._aim()
-            self._close_in(units.in_turn(units.fighting & free & ~self._detours.under_way), tick)
+            rows = units.in_turn(units.fighting & free & ~self._detours.under_way)
+            self._engagement.step(rows, self.enemy, self.firing_on_move, tick)
         else:
             self._aim()
         self._leash.step(tick)
@@ -166,7 +166,7 @@ class CombatSystem(UnitState):
         units, rows = self._units, self._units.mobility.flyers
         if len(rows):
             enemies = self.enemy[rows]
-            dives = self._engaged[rows] & (units.range[rows] == 0)
+            dives = self._engagement.engaged[rows] & (units.range[rows] == 0)
             level = units.altitude[enemies] + units.height[enemies] * ~units.mobility.flies[enemies]
             units.mobility.diving_to[rows] = np.where(dives, level, np.inf)
 
@@ -176,8 +176,8 @@ class CombatSystem(UnitState):
         self.enemy[rows] = NOBODY
         self._units.end(Activity.ATTACK, rows)
         self._positions.cancel(rows)
-        for flags in (self.firing_on_move, self._engaged, self._has_moved, self._detours.under_way):
-            flags[rows] = False
+        self.firing_on_move[rows] = self._detours.under_way[rows] = False
+        self._engagement.engaged[rows] = self._engagement.has_moved[rows] = False
         self._units.fighting[rows] = self._units.stroking[rows] = False
 
     def _land_strokes(self, tick: int) -> None:
@@ -218,12 +218,12 @@ class CombatSystem(UnitState):
         units = self._units
         gives_up = ~self._reach.covers(rows, self.enemy[rows])
         may_seek = (gives_up & (units.range[rows] > 0) & (units.speed[rows] > 0)).nonzero()[0]
-        may_seek = may_seek[~self._has_moved[rows[may_seek]]]
+        may_seek = may_seek[~self._engagement.has_moved[rows[may_seek]]]
         gives_up[may_seek] = False
         for index in may_seek[:VANTAGES_PER_TICK].tolist():
             row = rows.item(index)
             self._approach.drop(row)
-            self._has_moved[row] = True
+            self._engagement.has_moved[row] = True
             gives_up[index] = not self._positions.seek_vantage(row, self.enemy.item(row), tick)
         self._selector.note_no_way(rows[gives_up], tick)
         for row in rows[gives_up & units.doing(Activity.ATTACK, rows)].tolist():
@@ -275,74 +275,3 @@ class CombatSystem(UnitState):
         self._leash.attach(rows[new], enemies[new], furthest[new])
         if (searched := furthest > 0).any():
             self._detours.begin(rows[new & searched], enemies[new & searched])
-
-    def _close_in(self, rows: Ints, tick: int) -> None:
-        """Send the units that are out of reach towards their enemies, and let the others stop and attack."""
-        if not len(rows):
-            return
-        if tick % STEP_REVIEW_TICKS == 0 and len(stepping := rows[self._positions.stepping_up[rows]]):
-            self._positions.end_needless_steps(stepping, self.enemy[stepping], self._advancing())
-        if not len(rows := rows[~self._positions.moving(rows, tick)]):
-            return
-        in_reach, halts = self._reach.covers(rows, self.enemy[rows]), ~self.firing_on_move[rows]
-        if len(setting_out := rows[~in_reach & halts & ~self._approach.walking[rows]]):
-            self._set_out(setting_out, tick)
-        if np.count_nonzero(in_reach):
-            if len(stepping := self._step_up(rows[in_reach & halts], tick)):
-                in_reach &= ~np.isin(rows, stepping)
-            self._stand(rows[in_reach & halts])
-            self._attack(rows[in_reach], tick)
-        self._engaged[rows] = in_reach & halts
-
-    def _set_out(self, rows: Ints, tick: int) -> None:
-        units = self._units
-        if len(shooters := rows[(units.range[rows] > 0) & (units.speed[rows] > 0)]):
-            going = self._positions.close_range(shooters, self.enemy[shooters], tick)
-            rows = rows[~np.isin(rows, going)]
-        for row in rows.tolist():
-            self._approach.send(
-                row, self.enemy.item(row), self._reach.length.item(row), claims=not units.range[row]
-            )
-
-    def _stand(self, rows: Ints) -> None:
-        """Stop the units that have just come within reach, and keep all of these facing their enemies."""
-        units = self._units
-        if len(arriving := rows[~self._engaged[rows]]):
-            for row in arriving.tolist():
-                self._approach.stand_at(row, self.enemy.item(row), claims=not units.range[row])
-            self._crowd.halt(arriving, at_work=True)
-            self._positions.cancel(arriving)
-            self._weapons.spread_first_attacks(arriving)
-        if len(rows := rows[self.aiming.needs_body(rows, self.enemy[rows])]):
-            points = units.point[rows]
-            self._crowd.face(rows, np.angle(nearest_points(units, self.enemy[rows], points) - points))
-
-    def _attack(self, rows: Ints, tick: int) -> None:
-        """Begin the attacks of those whose cooldown is over and whose aim is good."""
-        if not len(rows := rows[self._weapons.ready_at[rows] <= tick]):
-            return
-        if len(rows := rows[self.aiming.is_ready(rows, self.enemy[rows], self.firing_on_move[rows])]):
-            self._weapons.begin_attack(rows)
-            self._reach.remember(rows, self.enemy[rows])
-            self._has_moved[rows] = False
-
-    def _step_up(self, rows: Ints, tick: int) -> Ints:
-        """Let the shooters among the rows make room for those behind, once a shot. Returns who goes."""
-        units = self._units
-        if not len(rows := rows[(units.range[rows] > 0) & ~self._has_moved[rows]]):
-            return rows
-        self._has_moved[rows] = True
-        ordered = units.doing(Activity.ATTACK, rows) & (units.speed[rows] > 0)
-        rows = rows[ordered | self._leash.may_chase(rows)]
-        stepping = self._positions.step_up(rows, self.enemy[rows], self._advancing(), tick)
-        for row in stepping.tolist():
-            self._approach.drop(row)
-        return stepping
-
-    def _advancing(self) -> Bools:
-        """[N]: the units that are out of reach of their enemies, or on an attack-move with none yet."""
-        units = self._units
-        advancing = units.doing(ATTACK_MOVING) & self._crowd.travelling
-        rows = units.fighting.nonzero()[0]
-        advancing[rows] = self._reach.gaps(rows, self.enemy[rows]) > self._reach.length[rows]
-        return advancing

@@ -22,7 +22,8 @@ from ...state.order_queue import OrderQueue
 from ...state.stock import Stock
 from ...state.units import Units
 from ...state.unreachable import UnreachableReporter
-from ..approach.approach_system import BATCH_TICKS, ApproachSystem
+from ..approach.approach_system import ApproachSystem
+from ..approach.goal_planner import BATCH_TICKS
 from ..approach.targets import Destination
 from ..combat.health import HealthSystem
 from .building_clearance import CHECK_TICKS, BuildingClearance

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Bools, Ints
+from ...base.arrays import Ints
 from ...base.events import EventLog
 from ...movement.crowd import Crowd
 from ...scenario.orders import (
@@ -34,7 +34,7 @@ from ...scenario.orders import (
 from ...scenario.rule_registry import Rules
 from ...scenario.rules import job_types
 from ...scenario.rules.skills import STANCES
-from ...state.activity import AUTO_ATTACKING, BUSY, HOLDING_FIRE, Activity
+from ...state.activity import BUSY, Activity
 from ...state.order_queue import OrderQueue
 from ...state.units import Units
 from ..abilities.ability_system import AbilitySystem
@@ -48,6 +48,7 @@ from ..jobs.sites import SiteRegistry
 from ..research.research_state import ResearchState
 from ..spawning.spawner import Spawner
 from .attack_moves import AttackMoves
+from .current_orders import CurrentOrders
 from .job_offers import JobOffers
 from .move_orders import MoveOrders
 from .route_following import RouteFollower
@@ -63,7 +64,7 @@ def is_single_move(order: Order) -> bool:
 
 
 class OrderDispatcher:
-    """Starts, queues and cancels the units' orders, and tells which units are free."""
+    """Starts and queues the units' orders."""
 
     def __init__(
         self,
@@ -91,15 +92,8 @@ class OrderDispatcher:
         self.move_orders = MoveOrders(units, rules, crowd, log)
         self._attack_moves = AttackMoves(units, crowd, self.move_orders)
         self._routes = RouteFollower(units, crowd, log)
-        self._systems = (  # those in which an order can be under way
-            self.move_orders,
-            job_system,
-            combat,
-            escorts,
-            abilities,
-            self._attack_moves,
-            self._routes,
-        )
+        systems = self.move_orders, job_system, combat, escorts, abilities, self._attack_moves, self._routes
+        self.current = CurrentOrders(units, queue, crowd, combat, self._routes, systems)
 
     def execute(self, order: Order) -> None:
         """Start an order or queue it. One whose units are all dead does nothing."""
@@ -125,7 +119,7 @@ class OrderDispatcher:
         moves = {row_of[name]: move for move in orders if (name := move.units[0]) in row_of}
         rows = np.fromiter(moves, int)
         rows = rows[self._units.alive[rows]]
-        self.cancel_all(rows)
+        self.current.cancel_all(rows)
         self._units.activity[rows] = Activity.MOVE
         self.move_orders.march_each(rows, map(moves.__getitem__, rows.tolist()))
 
@@ -134,58 +128,13 @@ class OrderDispatcher:
         while self._spawner.rallies:
             self.execute(self._spawner.rallies.pop(0))
 
-    def cancel_all(self, rows: Ints) -> None:
-        """Cancel these units' current and queued orders."""
-        self._queue.clear(rows)
-        self._cancel(rows)
-
-    def reroute(self, rows: Ints) -> None:
-        """Put units whose routes were edited on their new routes, and stop those whose routes are gone."""
-        routed = self._have_routes(rows)
-        stopping = rows[~routed & self._units.doing(Activity.ROUTE, rows)]
-        self._crowd.halt(stopping)
-        self._routes.cancel(stopping)
-        rows = rows[routed & self._units.alive[rows]]
-        self.cancel_all(rows)
-        self._routes.resume(rows)
-
-    def idle(self) -> Bools:
-        """[N]: the living units that stand with no order, and have not stopped to fight."""
-        return self._units.solid & ~self._engaged() & ~self._crowd.travelling
-
-    def auto_attacking(self) -> Bools:
-        """[N]: the units that may pick a fight, because they stand with no order or their order allows it."""
-        units = self._units
-        has_orders = units.doing(BUSY) | self._queue.has_orders | self._crowd.travelling
-        return units.alive & (~has_orders | units.doing(AUTO_ATTACKING))
-
-    def may_fire_on_move(self) -> Bools:
-        """[N]: the walking units whose activity lets them shoot, if their type can."""
-        return self._crowd.travelling & ~self._units.doing(HOLDING_FIRE)
-
     def step(self) -> None:
         """Start queued orders, and steer the units that are on routes, attack-moves and patrols."""
-        self.move_orders.report_stranded(broken_off=self._stopped_to_fight)
+        self.move_orders.report_stranded(broken_off=self.current.stopped_to_fight)
         if self._queue:
             self._start_queued()
         self._routes.step()
         self._attack_moves.step(self._log.tick)
-
-    def _stopped_to_fight(self) -> Bools:
-        return self._units.fighting & ~self._combat.firing_on_move
-
-    def _engaged(self) -> Bools:
-        """[N]: the units for which a new queued order has to wait for more than the end of a walk."""
-        return self._units.doing(BUSY) | self._queue.has_orders | self._stopped_to_fight()
-
-    def _have_routes(self, rows: Ints) -> Bools:
-        return np.array([bool(self._units.authored[row].route) for row in rows.tolist()], bool)
-
-    def _cancel(self, rows: Ints, keep: object = None) -> None:
-        """Cancel the current order in every system except `keep`, which may find that it can go on."""
-        for system in self._systems:
-            if system is not keep:
-                system.cancel(rows)
 
     def _start_queued(self) -> None:
         busy = self._units.doing(BUSY) | self._crowd.travelling | self._units.fighting
@@ -197,7 +146,7 @@ class OrderDispatcher:
     # The handlers. `rows` are the order's living units.
 
     def _move(self, rows: Ints, order: Move) -> None:
-        self._cancel(rows)
+        self.current.cancel(rows)
         if order.attack:
             self._attack_moves.begin(rows, order)
         else:
@@ -208,23 +157,23 @@ class OrderDispatcher:
         self.move_orders.march(rows, order)
 
     def _patrol(self, rows: Ints, order: Patrol) -> None:
-        self._cancel(rows)
+        self.current.cancel(rows)
         self._attack_moves.begin(rows, order)
 
     def _resume(self, rows: Ints, _order: Resume) -> None:
-        rows = rows[self._have_routes(rows)]
-        self._cancel(rows)
+        rows = rows[self.current.have_routes(rows)]
+        self.current.cancel(rows)
         self._routes.resume(rows)
 
     def _stop(self, rows: Ints, _order: Stop) -> None:
-        self.cancel_all(rows)
+        self.current.cancel_all(rows)
         self._crowd.halt(rows)
 
     def _set_stance(self, rows: Ints, order: Stance) -> None:
         self._units.stance[rows] = STANCES.index(order.stance)
 
     def _use_ability(self, rows: Ints, order: Use) -> None:
-        self._abilities.execute(rows, order, self.cancel_all)
+        self._abilities.execute(rows, order, self.current.cancel_all)
 
     def _start_research(self, _rows: Ints, order: Research) -> None:
         self._research.execute(order)
@@ -260,13 +209,13 @@ class OrderDispatcher:
         for job, takers in jobs.items():
             if job == job_types.ATTACK:
                 assert isinstance(target, int)
-                self._cancel(takers, keep=self._combat)
+                self.current.cancel(takers, keep=self._combat)
                 self._combat.assign(takers, target)
             elif (result := self._rules.job_types[job].result) in job_types.ESCORTS:
-                self._cancel(takers)
+                self.current.cancel(takers)
                 self._escorts.assign(takers, target, job, result)
             else:
-                self._cancel(takers, keep=self._job_system)
+                self.current.cancel(takers, keep=self._job_system)
                 self._job_system.assign(takers, self.offers.workplace(target), job)
         if sum(map(len, jobs.values())) == len(rows):
             return
@@ -279,7 +228,7 @@ class OrderDispatcher:
             and isinstance(target, int)
             and self._combat.can_attack(self._units.rows(order.units), target).any()
         ):
-            self._cancel(unarmed)
+            self.current.cancel(unarmed)
             self._attack_moves.accompany(unarmed, order)
             others = np.setdiff1d(others, unarmed)
         if len(others):
@@ -293,16 +242,16 @@ class OrderDispatcher:
     def _enqueue(self, rows: Ints, order: Queueable) -> None:
         """Queue the order for all of its units, or start it now if all of them are idle."""
         order = replace(order, queue=False)
-        if self.idle()[rows].all():
+        if self.current.idle()[rows].all():
             ORDER_HANDLERS[type(order)].start(self, rows, order)
         else:
             for row in rows.tolist():
                 self._queue.push(row, order)
 
     def _enqueue_move(self, rows: Ints, order: Move) -> None:
-        if not order.attack and not self._engaged()[rows].any():
+        if not order.attack and not self.current.engaged()[rows].any():
             self._march(rows, order)  # a waypoint, which the group passes together
-        elif self.idle()[rows].all():
+        elif self.current.idle()[rows].all():
             self._move(rows, replace(order, queue=False))
         else:
             # They will come free one by one, so each is told its formation slot now.
