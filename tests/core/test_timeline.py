@@ -2,14 +2,16 @@
 
 import random
 import weakref
+from collections.abc import Collection
 from dataclasses import replace
 
 import pytest
 
-from rts_addon.core import Move, Stop, World
+from rts_addon.core import Move, Stop, Target, World
+from rts_addon.core.cloning import Cloner
 from rts_addon.core.timeline import SPACING, Timeline, gc_paused
 from tests.core.chaos import NAMES, busy_world, random_order
-from tests.core.scenes import dummy, spot, squad, unit, world_of
+from tests.core.scenes import CAMP, dummy, factory, spot, squad, unit, world_of
 
 
 def straight(timeline, ticks):
@@ -32,6 +34,26 @@ def test_any_mix_of_orders_seeks_and_questions_equals_a_straight_play(seed):
     for tick in (timeline.world.tick, end, 0, *chance.sample(range(end), 8)):
         timeline.seek(tick)
         assert (timeline.world.tick, timeline.world.state_hash()) == (tick, hashes[tick])
+
+
+def test_a_copy_of_a_job_refers_to_no_site_of_the_original():
+    """Jobs and sites name the fields that a copy replaces, so a new field could be forgotten."""
+    world = world_of(unit("a"), factories=[factory()], stores=[CAMP])
+    world.give(Target(("a",), "oak"))
+    world.step()
+    job = world.game.job_system.jobs[0]
+    job.chunk = job.known_detour = site = job.target
+    job.unreachable = frozenset([site])
+    twin_job, twin_site = Cloner().clone([job, site])
+    assert twin_site is not site and vars(twin_site) == vars(site)
+    for name, value in vars(twin_job).items():
+        held = (
+            value.values() if isinstance(value, dict) else value if isinstance(value, Collection) else [value]
+        )
+        assert site not in list(held), name
+        assert not isinstance(value, (dict, list, set)) or value is not getattr(job, name), name
+    assert twin_job.unreachable == {twin_site} and twin_site in twin_job.spots.values()
+    assert not any(isinstance(value, (dict, list, set)) for value in vars(site).values())
 
 
 def there_and_back(**more):

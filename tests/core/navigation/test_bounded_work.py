@@ -1,0 +1,88 @@
+"""The shortcuts that keep a tick short and a heap of obstacles cheap give the answers of the long way."""
+
+import numpy as np
+import pytest
+
+from rts_addon.core import Move
+from rts_addon.core.base.geometry2d import to_pairs
+from rts_addon.core.movement.paths.search_budget import WORK_PER_TICK
+from rts_addon.core.navigation.geometry.level import Obstacle
+from rts_addon.core.timeline import SPACING, Timeline
+from tests.core.navigation.fields import along, clutter, field, length, pair, true_distance
+from tests.core.scenes import problems, run, spot, unit, world_of
+
+
+@pytest.mark.parametrize("count", [5, 40])
+def test_a_few_queries_and_many_agree_with_the_shapes(count):
+    rng = np.random.default_rng(count)
+    obstacles = clutter(rng, count)
+    navigator, starts = field(*obstacles), rng.uniform(-21, 21, (400, 2)) @ [1, 1j]
+    ends = starts + rng.uniform(-6, 6, (400, 2)) @ [1, 1j]
+    room = true_distance(obstacles, np.linspace(starts, ends, 400))
+    for size in 4, 400:
+        parts = np.arange(400).reshape(-1, size)
+        fits = np.concatenate([navigator.fits(to_pairs(starts[part]), 0.5) for part in parts])
+        clear = np.concatenate(
+            [navigator.in_sight(*to_pairs([starts[part], ends[part]]), 0.5) for part in parts]
+        )
+        assert (fits == (room[0] > 0.5)).all()
+        assert (clear == (room.min(axis=0) > 0.5))[np.abs(room.min(axis=0) - 0.5) > 0.01].all()
+        assert 40 < clear.sum() < 390
+
+
+def heap(count):
+    places = np.random.default_rng(0).uniform(-5, 5, (count, 2)) @ [1, 1j]
+    return [Obstacle(pair(place), size=(4, 3), angle=n) for n, place in enumerate(places)]
+
+
+def test_the_mesh_of_a_heap_grows_no_faster_than_the_heap_and_paths_keep_clear():
+    small, large = field(*heap(30)), field(*heap(300))
+    assert len(large.meshes[0].fan) < 10 * len(small.meshes[0].fan)
+    path = large.find_path(np.array([-15.0, 0]), np.array([15.0, 0]), 0.5)
+    assert path.complete and length(path) < 36 and true_distance(heap(300), along(path)).min() > 0.499
+
+
+def test_a_buried_obstacle_blocks_the_way_once_those_over_it_are_gone():
+    post = Obstacle((0, 0), size=(2, 2))
+    navigator = field(post, *(Obstacle((0.1 * n, 0), size=(6, 6), angle=n) for n in range(4)))
+    for name in "1234":
+        navigator.remove(name)
+    for _ in range(20):
+        navigator.step()
+    path = navigator.find_path(np.array([-9.0, 0]), np.array([9.0, 0]), 0.5)
+    assert length(path) < 18.4 and true_distance([post], along(path)).min() > 0.499
+
+
+@pytest.fixture(scope="module")
+def far_side():
+    """A wood whose every tree a search visits, since the way to the goal leads round the end of a wall."""
+    trees = [{"position": [x + y % 2, y], "radius": 0.3} for x in range(-57, 0, 3) for y in range(-27, 28, 3)]
+    world = world_of(
+        unit("a", -3, -20),
+        terrain={"bounds": [[-60, -30], [30, 60]]},
+        obstacles=[*trees, {"position": [3, 10], "size": [1, 80]}],
+        orders=[{"time": (SPACING - 1) / 30, "units": ["a"], "move": [8, -20]}],
+    )
+    return world.scenario
+
+
+def test_a_long_search_takes_several_ticks_and_survives_a_seek(far_side):
+    timeline, work = Timeline(far_side), []
+    timeline.seek(SPACING - 1)
+    for _ in range(12):
+        before = timeline.world.navigator.work_done
+        timeline.step()
+        work.append(timeline.world.navigator.work_done - before)
+    assert work[0] and work[1] and max(work) <= 1.2 * WORK_PER_TICK < sum(work)
+    played = timeline.world.state_hash()
+    timeline.seek(SPACING)
+    timeline.seek(SPACING + 11)
+    assert timeline.world.state_hash() == played and timeline.world.units.velocity[0, 1] > 1
+
+
+def test_a_new_order_replaces_a_search_that_is_under_way(far_side):
+    timeline = Timeline(far_side)
+    timeline.seek(SPACING)
+    timeline.give(Move(("a",), (-10.5, -22.5)))
+    assert not problems(run(timeline.world, 5))
+    assert spot(timeline.world, "a") == pytest.approx(-10.5 - 22.5j, abs=0.3)
