@@ -1,11 +1,16 @@
 """Benchmark of how well and how fast crowds move, beside RVO2 in the same run.
 
-    python run.py bench crowds [--quick] [quality] [speed] [scale] [--seeds N] [--units N ...]
+    python run.py bench crowds [--quick] [PART ...] [--seeds N] [--units N ...]
+
+The parts are scale, speed, few, march, heap, orders and quality.
 
 The scenarios are generated. Times are processor times.
 """
 
+import tracemalloc
 from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -18,22 +23,25 @@ from benchmarks.support.command import (
     seconds_taken,
 )
 from benchmarks.support.crowd_metrics import LIMITS, measure_crowd, record_world
-from benchmarks.support.crowd_scenarios import KINDS, ScenarioData, crowd_scenario, rotated
+from benchmarks.support.crowd_scenarios import KINDS, WALKERS, ScenarioData, crowd_scenario, rotated
 from benchmarks.support.rvo2 import record_rvo2, rvo2_step_milliseconds
 from rts_addon.core import World, parse_scenario
 from rts_addon.core.base.arrays import Floats
+from rts_addon.core.base.clock import TICK_RATE
 
 ROTATION_PER_SEED = 0.83  # radians
-SPEED_TARGETS = {1000: 1.2, 10_000: 3}  # by the number of units: how many times as fast as RVO2
+SPEED_TARGETS = {1000: 2, 10_000: 5}  # by the number of units: how many times as fast as RVO2
 FULL = {
     "units": [100, 400], "seeds": 3,
     "speed_units": (1000, 10_000), "scale_units": 10_000, "ticks": 300, "repeats": 3,
     "order_units": 1000, "order_ticks": 900,
+    "army_units": 100_000, "peer_units": 10_000, "heap_units": (2000, 10_000), "heap_ticks": 30,
 }  # fmt: skip
 QUICK = {
     "units": [36], "seeds": 1,
     "speed_units": (1000,), "scale_units": 300, "ticks": 60, "repeats": 1,
     "order_units": 100, "order_ticks": 30,
+    "army_units": 3000, "peer_units": 300, "heap_units": (200, 1000), "heap_ticks": 3,
 }  # fmt: skip
 
 
@@ -86,8 +94,11 @@ def report_speed(options: Namespace) -> None:
         ours, theirs = np.median(runs, axis=0)
         times = f"{ours:.2f} ms", f"{theirs:.2f} ms"
         print_row(f"{count:,}", *times, f"{theirs / ours:.2f}", SPEED_TARGETS[count])
+
+
+def report_orders(options: Namespace) -> None:
     print_header(
-        f"An order to {options.order_units:,} units (at most 30 ms a tick)",
+        f"An order to {options.order_units:,} units (at most 15 ms a tick)",
         ("Scenario", "Tick of the order", f"Longest of {options.order_ticks} ticks"),
     )
     for kind in KINDS:
@@ -108,8 +119,44 @@ def report_scale(options: Namespace) -> None:
     print_row(f"{counts[1]:,}", f"{large:.1f} ms", f"{large / small:.1f}", f"{peak_megabytes():.0f} MB")
 
 
+def report_army(kind: str, title: str, options: Namespace) -> None:
+    """Time a large army beside RVO2's `cross`. The first second has the orders and the first full steps."""
+    print_header(
+        f"{title}: {options.ticks} ticks after the first second",
+        ("Units", "Tick", "Longest", "First second", f"RVO2, {options.peer_units:,} on cross", "Ratio"),
+    )
+    times = tick_milliseconds(crowd_scenario(kind, options.army_units), TICK_RATE + options.ticks)
+    first, later = times[:TICK_RATE], times[TICK_RATE:]
+    theirs = rvo2_step_milliseconds(crowd_scenario("cross", options.peer_units), options.ticks)
+    cells = (f"{value:.1f} ms" for value in (later.mean(), later.max(), first.sum(), theirs))
+    print_row(f"{options.army_units:,}", *cells, f"{later.mean() / theirs:.2f}")
+
+
+def report_heap(options: Namespace) -> None:
+    print_header(
+        f"Units on one spot: the first {options.heap_ticks} ticks (time and memory grow as the units do)",
+        ("Units", "Tick", "Longest", "Most memory that a tick takes"),
+    )
+    for count in options.heap_units:
+        heap = crowd_scenario("heap", count)
+        times, world = tick_milliseconds(heap, options.heap_ticks), World(parse_scenario(heap))
+        tracemalloc.start()
+        world.run(options.heap_ticks / TICK_RATE)
+        megabytes = tracemalloc.get_traced_memory()[1] / 1e6
+        tracemalloc.stop()
+        print_row(f"{count:,}", f"{times.mean():.0f} ms", f"{times.max():.0f} ms", f"{megabytes:.0f} MB")
+
+
 # Scale comes first, so that the peak memory is its own.
-PARTS = {"scale": report_scale, "speed": report_speed, "quality": report_quality}
+PARTS: dict[str, Callable[[Namespace], None]] = {
+    "scale": report_scale,
+    "speed": report_speed,
+    "few": partial(report_army, "few_walk", f"{WALKERS} walk among those who stand (a ratio of at most 0.2)"),
+    "march": partial(report_army, "open_march", "One formation marches on open ground"),
+    "heap": report_heap,
+    "orders": report_orders,
+    "quality": report_quality,
+}
 
 
 def main() -> None:

@@ -83,6 +83,16 @@ def _march(count: int, random: Random, spacing: float = SPACING) -> Layout:
     return layout
 
 
+def _open_march(count: int, random: Random) -> Layout:
+    """A block is sent to one point, with nothing in its way."""
+    return _group_move(count, count, random)
+
+
+def _heap(count: int, random: Random) -> Layout:
+    """All units start on one spot, and have no orders."""
+    return Layout([0j] * count, [], 0, _files(count) * SPACING + MARGIN)
+
+
 def _mixed(count: int, random: Random) -> Layout:
     """The march, with units of very different sizes."""
     radii = [random.choice(MIXED_RADII) for _ in range(count)]
@@ -148,7 +158,8 @@ KINDS: dict[str, Callable[[int, Random], Layout]] = {
     "mixed": _mixed,
     "through": _through,
 }
-LAYOUTS = KINDS | {"few_walk": _few_walk}  # the others are timed, and not measured for quality
+# The others are timed, and not measured for quality.
+LAYOUTS = KINDS | {"few_walk": _few_walk, "open_march": _open_march, "heap": _heap}
 
 
 def _pair(point: complex) -> list[float]:

@@ -11,7 +11,7 @@ import numpy as np
 from ..base.arrays import Bools, Floats, Ints
 from ..base.clock import DT, to_ticks
 from ..base.geometry2d import to_points
-from ..base.unit_table import UnitState, per_unit
+from ..base.unit_table import UnitState, per_unit, rows_to_update
 from ..movement.common.vectors import length
 from ..scenario.animation.conditions import BIT, WOUNDED_BELOW
 from ..scenario.animation.states import GAIT_DIRECTIONS, OPTIONAL_STATES, STATE_INDEX, STATES, Transition
@@ -194,7 +194,8 @@ class Animator(UnitState):
     def _read_facts(self, tick: int) -> tuple[Floats, Ints]:
         """Return each unit's speed, and its facts: the bits of the conditions that hold."""
         units, gaits = self._units, self._gaits
-        speed = length(to_points(units.velocity))
+        speed, rows = np.zeros(len(units)), rows_to_update((units.velocity != 0).view(np.uint16)[:, 0] != 0)
+        speed[rows] = length(to_points(units.velocity)[rows])
         gaits.sense(speed, tick)
         self._loaded = units.load > 0
         holds: dict[str, Bools] = {
@@ -204,7 +205,7 @@ class Animator(UnitState):
             "working": units.stroking,
             "fighting": units.fighting,
             "wounded": units.health < WOUNDED_BELOW * units.full_health,
-            "flinching": np.maximum(units.flinching_until, units.reacting_until) > tick,
+            "flinching": (units.flinching_until > tick) | (units.reacting_until > tick),
             "dead": ~units.alive,
         }
         if self._watches_footwork:
@@ -213,15 +214,17 @@ class Animator(UnitState):
         for status, under_it in units.statuses.running(tick).items():
             if condition := units.statuses.kinds[status].condition:
                 holds[condition.name] = under_it
-        facts = np.zeros(len(units), np.uint32)
+        facts = self._requested_state_bits()
         for name, held in holds.items():
             if np.count_nonzero(held):
-                facts |= held * np.uint32(BIT[name])
-        return speed, self._requested_state_bits() | facts
+                rows = rows_to_update(held)
+                facts[rows] |= held[rows] * np.int64(BIT[name])
+        return speed, facts
 
     def _requested_state_bits(self) -> Ints:
         bits, rows = np.zeros(len(self._units), np.int64), self._units.stroking.nonzero()[0]
-        bits[rows] = self._stroke[rows].astype(np.int64) + 1 << STROKE_SHIFT
+        if len(rows):
+            bits[rows] = self._stroke[rows].astype(np.int64) + 1 << STROKE_SHIFT
         return bits
 
     def _start_fades(self, rows: Ints, tick: int) -> None:

@@ -96,8 +96,9 @@ class GaitTracker(UnitState):
         """Update `moving` and `running` from the speeds, with hysteresis."""
         rows = rows_to_update((speed > 0) | self.moving)
         speed, moved, ran, run_from = speed[rows], self.moving[rows], self.running[rows], self._run_from[rows]
-        moving = speed > self._units.radius[rows] * np.where(moved, STOPS_MOVING, STARTS_MOVING)
-        running = speed > run_from * np.where(ran, 1 / HYSTERESIS, HYSTERESIS)
+        radius = self._units.radius[rows]
+        moving = (speed > radius * STARTS_MOVING) | (moved & (speed > radius * STOPS_MOVING))
+        running = (speed > run_from * HYSTERESIS) | (ran & (speed * HYSTERESIS > run_from))
         if tick % GAIT_TICKS:
             running = (ran & moved) | (running & ~moved)
         self.moving[rows], self.running[rows] = moving, moving & running
@@ -116,7 +117,7 @@ class GaitTracker(UnitState):
         speed = speed[rows]
         in_stride = speed > 0
         if self._has_blends:
-            wanted = np.minimum(np.maximum((speed - self._mix_from[rows]) / self._mix_range[rows], 0), 1)
+            wanted = ((speed - self._mix_from[rows]) / self._mix_range[rows]).clip(0, 1)
             last = self._last_run_share[rows] = self.run_share[rows]
             in_stride |= last > 0
             share = np.minimum(np.maximum(wanted, last - BLEND_RATE), last + BLEND_RATE)

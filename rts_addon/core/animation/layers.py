@@ -73,8 +73,8 @@ class CrossFader(UnitState):
     variant = per_unit(0, np.int16, shape=(FADE_DEPTH,))
     began = per_unit(0.0, shape=(FADE_DEPTH,))  # the tick at which the clip was at its start
     _frozen = per_unit(np.eye(FADE_DEPTH)[0])  # the weights when the newest layer began to fade in
-    _fade_began = per_unit(-1)
-    _fade_ticks = per_unit(1)
+    _fade_began = per_unit(-1.0)
+    _fade_ticks = per_unit(1.0)
 
     def __init__(self, table: UnitTable) -> None:
         table.attach(self)
@@ -110,7 +110,7 @@ class CrossFader(UnitState):
 
     def faded(self, rows: Ints | slice, tick: float) -> Floats:
         """Return how far the newest layer has faded in, from 0 to 1."""
-        return np.minimum(np.maximum((tick - self._fade_began[rows]) / self._fade_ticks[rows], 0), 1)
+        return ((tick - self._fade_began[rows]) / self._fade_ticks[rows]).clip(0, 1)
 
     def weights(self, rows: Ints | slice, tick: float) -> Floats:
         faded = self.faded(rows, tick)

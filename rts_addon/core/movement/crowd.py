@@ -14,6 +14,7 @@ from .common.move_request import MoveRequest
 from .common.navigator_queries import corners_of
 from .common.settings import MovementSettings
 from .common.vectors import to_point
+from .cruise import CruiseControl
 from .debug import CrowdDebugView, remaining_paths
 from .formations.group_moves import GroupMoves
 from .motion import MotionOutcome, MotionPipeline
@@ -57,6 +58,9 @@ class Crowd(UnitState):
         self._walls, self._view, self._elevation = motion.walls, motion.view, motion.constraints.elevation
         self._models = {name: model(self._view) for name, model in STEERING_MODELS.items()}
         self.squeezed = motion.constraints.long_bodies.squeezed  # [N], a long body and it overlap
+        self._cruise = CruiseControl(
+            agents, navigator, self._group_moves, self._follower, motion.constraints, self._sleep
+        )
         self._tick = 0
         self._known_settings = settings
         self._walls_version = self._paths_version = navigator.version, navigator.walls_added
@@ -83,6 +87,8 @@ class Crowd(UnitState):
 
         With `queue`, units that are already on a group move go there afterwards, and the others at once.
         """
+        if np.count_nonzero(self._agents.cruising[rows]):
+            self._cruise.stop()
         self._group_moves.request(
             rows, MoveRequest(to_point(target), formation, facing, width, speed, spacing, z_of(target)), queue
         )
@@ -181,14 +187,16 @@ class Crowd(UnitState):
         """Advance one tick, and write the position, velocity and heading of the bodies."""
         self._tick += 1
         self._sync_with_game()
-        if self._group_moves.busy or np.count_nonzero(self._sleep.restless()):
-            self._move()
+        if self._group_moves.busy or self._cruise.is_on or np.count_nonzero(self._sleep.restless()):
+            self._update_paths()
+            model = self._models[self.settings.steering]
+            if not self._cruise.step(self._tick, self.settings, model.lets_units_cruise):
+                self._move(model)
         if len(self._agents.mobility.flyers):
             self._sleep.wake(self._elevation.fly())
 
-    def _move(self) -> None:
-        self._update_paths()
-        agents, model = self._agents, self._models[self.settings.steering]
+    def _move(self, model: SteeringModel) -> None:
+        agents = self._agents
         self._sleep.begin_tick(self.settings, model.lets_units_sleep)
         outcome = self._motion.step(model, self.settings, self._tick)
         rows = self._sleep.end_tick(outcome.active, outcome.contacts)
@@ -200,6 +208,11 @@ class Crowd(UnitState):
     def awake_count(self) -> int:
         """How many rows steering went through when it last ran."""
         return len(self._agents.row[self._sleep.rows])
+
+    @property
+    def cruising_count(self) -> int:
+        """How many members of formations walk straight on, without steering."""
+        return int(np.count_nonzero(self._agents.cruising))
 
     def way_left(self, rows: Ints) -> Floats:
         """Return the length of each unit's remaining path, as far as that is known yet."""
@@ -223,7 +236,8 @@ class Crowd(UnitState):
         if len(changed := agents.read_rules()):
             self._sleep.wake(changed)
         position = to_points(bodies.position)
-        if len(moved := (position != agents.position).nonzero()[0]):
+        if np.count_nonzero(bodies.position != to_pairs(agents.position)):  # quicker than comparing points
+            moved = (position != agents.position).nonzero()[0]
             self._relocate(moved, position[moved])
         if self.settings is not self._known_settings:
             self._known_settings = self.settings
@@ -236,6 +250,7 @@ class Crowd(UnitState):
     def _relocate(self, rows: Ints, points: Points) -> None:
         """Put units at new positions. Idle ones adopt the spot, and walking ones search for a new path."""
         agents = self._agents
+        self._cruise.stop()
         agents.position[rows] = points
         self._elevation.place(rows)
         idle = rows[~agents.travelling[rows]]
@@ -267,6 +282,7 @@ class Crowd(UnitState):
         self._elevation.place(np.arange(self._agents.count))
 
     def _take_new_bodies(self) -> None:
+        self._cruise.stop()
         self._medium[:] = self._agents.mobility.medium
         self._agents.summarise_rules()
         self._motion.constraints.refresh()
@@ -278,7 +294,7 @@ class Crowd(UnitState):
         if self._follower.roadblocks.update(self._tick):
             self._follower.on_ground_changed(only_removed=False)
             self._group_moves.request_replan()
-        self._group_moves.step(self._tick, self.settings, budget)
+        self._group_moves.step(self._tick, self.settings, budget, self._tick >= self._cruise.next_review)
         self._follower.step(self._tick, budget)
 
     def _handle_arrivals(self, outcome: MotionOutcome) -> None:

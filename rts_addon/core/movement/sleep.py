@@ -10,6 +10,7 @@ import numpy as np
 from ..base.arrays import Bools, Ints
 from ..base.unit_table import UnitState, per_unit
 from .common.agent_state import AgentState
+from .common.cell_hash import cells_of, mark_round
 from .common.narrowing import WorkingSet
 from .common.settings import MovementSettings
 from .steering.neighbour_list import NeighbourList
@@ -18,13 +19,8 @@ from .steering.pairs import NeighbourPairs
 SETTLING_TICKS = 18  # in which every timer and smoothed value of a unit that stands runs out
 FEWEST_SLEEPERS = 1500  # with fewer, copying the rows of the others costs more than it saves
 MOST_AWAKE = 0.5  # share of all units; the same holds above this
-# Cells are hashed into a table, where a collision only keeps some more units awake.
-CELL_SLOTS, CELL_STRIDE = 2**18, 509
-NEARBY, INNER = 1, 2  # how near a cell is to that of a restless unit
-_RINGS = {
-    level: np.add.outer(CELL_STRIDE * np.arange(-reach, reach + 1), np.arange(-reach, reach + 1)).ravel()
-    for level, reach in ((NEARBY, 3), (INNER, 1))
-}
+# In cells from a restless unit. A cell is as wide as the longest reach, so neighbours are two apart at most.
+AWAKE_WITHIN, INNER_WITHIN = 3, 1
 
 
 class SleepScheduler(UnitState):
@@ -43,6 +39,7 @@ class SleepScheduler(UnitState):
         self._working_set: WorkingSet | None = None  # None while everybody is awake
         self._cell_side = 0.0  # for which the cells were worked out
         self._restless_at_survey = 0
+        self._needs_survey = False
         self._contacts: tuple[Ints, Ints] = np.zeros(0, np.intp), np.zeros(0, np.intp)  # of the last tick
 
     def wake(self, rows: Ints | slice) -> None:
@@ -53,8 +50,17 @@ class SleepScheduler(UnitState):
         """Steer everybody for one tick. Those for whom nothing has changed then sleep on."""
         np.maximum(self._ticks_to_settle, 1, out=self._ticks_to_settle)
 
+    def note_cruisers(self, rows: Ints) -> None:
+        """Take in that these units now cruise, and no others. They are then neither awake nor neighbours."""
+        self._ticks_to_settle[rows], self._needs_survey = 0, True
+
+    def woken(self) -> Bools:
+        """[N]: the units that have changed or moved within the time that it takes to settle."""
+        return self._ticks_to_settle > 0
+
     def restless(self) -> Bools:
-        return (self._ticks_to_settle > 0) | self._agents.walking | self._agents.travelling
+        agents = self._agents
+        return (self.woken() | agents.walking | agents.travelling) & ~agents.cruising
 
     def begin_tick(self, settings: MovementSettings, may_sleep: bool) -> None:
         """Choose who is awake. Until `end_tick`, the arrays of every `NarrowState` hold only those."""
@@ -65,10 +71,10 @@ class SleepScheduler(UnitState):
         moving = restless.nonzero()[0] if self._working_set else self.rows
         spreads = self._working_set is not None and not self._inner[moving].all()
         # Units fall asleep only at a survey, so that the next one can leave them out.
-        if 2 * count < self._restless_at_survey or neighbours.is_stale(moving):
-            rows = np.flatnonzero(self._awake | restless) if spreads else self.rows
+        if self._needs_survey or 2 * count < self._restless_at_survey or neighbours.is_stale(moving):
+            rows = np.flatnonzero(self._awake | restless) if self._working_set else self.rows
             neighbours.survey(rows, settings)
-            self._restless_at_survey = count
+            self._restless_at_survey, self._needs_survey = count, False
             self._choose(restless, count, surveyed=rows)
         elif spreads:
             self._choose(restless, count, surveyed=None)
@@ -93,33 +99,31 @@ class SleepScheduler(UnitState):
     def _choose(self, restless: Bools, count: int, surveyed: Ints | slice | None) -> None:
         """Wake the units round the restless. After a survey, let all others fall asleep."""
         self._neighbours.unlist()
-        total = len(restless)
+        steered = ~self._agents.cruising
+        total = int(np.count_nonzero(steered))
         most = min(MOST_AWAKE * total, total - FEWEST_SLEEPERS)
-        if count < most and self._neighbours.longest_reach:
+        if some_sleep := bool(count < most and self._neighbours.longest_reach):
             if surveyed is not None:
                 self._update_cells(surveyed)
                 self._update_islands()
                 self._awake[:] = False
-            levels, cells = np.zeros(CELL_SLOTS, np.int8), np.unique(self._cell[restless])
-            for level, ring in _RINGS.items():
-                levels[(cells[:, None] + ring) % CELL_SLOTS] = level
-            levels = levels.take(self._cell)
-            islands = np.zeros(total, bool)
-            islands[self._island[levels > 0]] = True
-            self._awake |= islands.take(self._island)
-            self._inner = levels == INNER
-            self.rows = np.flatnonzero(self._awake)
-            if len(self.rows) <= most:
-                self._working_set = WorkingSet(self._agents.table, self.rows)
-                return
-        self.rows, self._working_set, self._cell_side = slice(None), None, 0.0
+            cells, islands = self._cell[restless], np.zeros(len(steered), bool)
+            islands[self._island[mark_round(cells, AWAKE_WITHIN).take(self._cell)]] = True
+            self._awake |= islands.take(self._island) & steered
+            self._inner = mark_round(cells, INNER_WITHIN).take(self._cell)
+            some_sleep = bool(np.count_nonzero(self._awake) <= most)
+        if not some_sleep:
+            self._awake, self._inner, self._cell_side = steered, steered.copy(), 0.0
+        if some_sleep or total < len(steered):
+            self.rows = self._awake.nonzero()[0]
+            self._working_set = WorkingSet(self._agents.table, self.rows)
+        else:
+            self.rows, self._working_set = slice(None), None
 
     def _update_cells(self, rows: Ints | slice) -> None:
-        """Sort units into cells so wide that a unit's neighbours are at most two cells away."""
         if (side := self._neighbours.longest_reach) != self._cell_side:
             self._cell_side, rows = side, slice(None)
-        x, y = np.floor(self._agents.bodies.position[rows] / side).astype(np.int64).T
-        self._cell[rows] = (x * CELL_STRIDE + y) & (CELL_SLOTS - 1)
+        self._cell[rows] = cells_of(self._agents.position[rows], side)
 
     def _update_islands(self) -> None:
         """Label the connected components of the last tick's contacts, by hooking and pointer jumping."""

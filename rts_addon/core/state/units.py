@@ -214,7 +214,7 @@ class Units(UnitState):
 
     def doing(self, activities: Activity, rows: Ints | slice = slice(None)) -> Bools:
         """Whether each unit, or each of these rows, has one of these activities."""
-        return (self.activity[rows] & int(activities)).astype(bool)
+        return (self.activity[rows] & int(activities)) != 0
 
     def end(self, activities: Activity, rows: Ints | int) -> None:
         """Make those of the rows idle that have one of these activities."""

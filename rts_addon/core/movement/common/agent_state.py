@@ -32,7 +32,7 @@ _STEERING_ONLY = {
 _READ_BY_STEERING = {"row", "movable", "target", "throttle", "travelling", "queue_head", "at_work"}
 _READ_BY_STEERING |= {"slowing", "_haste"}
 _ORDERS_ONLY = {"target_z", "final_facing", "path_status", "group_path_status"}
-_ORDERS_ONLY |= {"_pace_factor", "_rules", "_speed_factor", "_has_speed"}
+_ORDERS_ONLY |= {"cruising", "_pace_factor", "_rules", "_speed_factor", "_has_speed"}
 
 
 class PathStatus(IntEnum):
@@ -78,6 +78,7 @@ class AgentState(NarrowState):
 
     walking = per_unit(False)  # under orders, or on its way back after making room
     travelling = per_unit(False)  # under orders
+    cruising = per_unit(False)  # walking straight on in its formation, and left out of steering
     displaced = per_unit(False)  # idle, and away from its spot
     queueing = per_unit(False)  # walking, but waiting its turn behind a queue head
     queue_head = per_unit(False)  # told to wait, until its next order

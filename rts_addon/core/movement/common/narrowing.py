@@ -48,19 +48,24 @@ class WorkingSet:
 
     def read(self, indices: Ints) -> None:
         """Bring the copies of these rows up to date."""
-        rows = self._rows[indices]
+        rows, chosen = self._choose(indices)
         for owner, copies in self._spare:
             fields = vars(owner)
             for name in owner.inputs():
-                copies[name][indices] = fields[name][rows]
+                copies[name][chosen] = fields[name][rows]
 
     def write(self, indices: Ints) -> None:
         """Write the copies of these rows back."""
-        rows = self._rows[indices]
+        rows, chosen = self._choose(indices)
         for owner, copies in self._spare:
             fields = vars(owner)
             for name in owner.outputs():
-                fields[name][rows] = copies[name][indices]
+                fields[name][rows] = copies[name][chosen]
+
+    def _choose(self, indices: Ints) -> tuple[Ints, Ints | slice]:
+        return (
+            (self._rows, slice(None)) if len(indices) == len(self._rows) else (self._rows[indices], indices)
+        )
 
 
 def positions_in(rows: Ints, listed: Ints) -> Ints:

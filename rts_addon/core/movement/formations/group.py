@@ -9,6 +9,7 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points, dot
+from ...base.unit_table import rows_to_update
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState
 from ..common.bodies import Cylinders
@@ -19,7 +20,7 @@ from ..common.vectors import length
 from ..paths.path_follower import PathFollower
 from .group_path import GroupPath
 from .lanes import LOOK_AHEAD, LaneQuery, choose_lane_targets
-from .slot_assignment import assign_slots, swap
+from .slot_assignment import assign_slots, swap_goals, swap_on_the_move
 from .slot_placement import (
     SlotPlacer,
     extra_depths,
@@ -37,8 +38,6 @@ LARGE_GROUP = 80  # a larger group gets its slots one update after it sets off, 
 WIDTH_SAMPLE_STEP = 1.5
 THROTTLE = (0.6, 1.12)  # the minimum and maximum, as factors on the pace
 THROTTLE_GAIN = 0.3  # per slot width by which a member is out of its rank
-SWAP_MARGIN = 0.1  # slot widths squared that a swap must gain
-SWAP_ROUNDS = 3
 MAX_HINDERED, MAX_BATCHES = 800, 4  # with more members seeking another lane, they are updated in batches
 MAX_TIMES_LOST = 3  # by then its lane is probably behind a wall, and it stays independent
 LOST_AFTER = 5.0  # a member that stalls for as long as this walk would take finds its own path
@@ -62,6 +61,8 @@ class FormationGroup:
         self.closing_in = False  # the front is near the slots, and they are final
         self.sidestep = 0.0  # by which all lanes are shifted to the left, to pass another group
         self._slot_width = slot_width = slot_widths(agents.bodies, rows, settings)
+        # At least the group's mean, so that small units look as far ahead as the rest.
+        self._look_ahead_width = np.maximum(slot_width, slot_width.mean())
         self._spacing = spacing(settings)
         corners, (self._end, self._end_z) = path.points, path.end
         self._front = final_direction(order, corners, slot_width, agents.bodies.heading[rows])
@@ -81,8 +82,8 @@ class FormationGroup:
         self._station = self._path.locate(agents.position[rows], -reach, reach)
         self._target_station = self._station.copy()
         self._released = np.zeros(len(rows), bool)
-        self._times_lost = np.zeros(len(rows), int)
-        self._ticks_to_update = self._updates = self._hindered = 0
+        self._times_lost, self._in_open_lane = np.zeros(len(rows), int), np.zeros(len(rows), bool)
+        self._ticks_to_update = self._ticks_since_update = self._updates = self._hindered = 0
         follower.drop(rows)
         agents.final_facing[rows] = np.angle(self._front)
         agents.steer_target[rows] = agents.position[rows]
@@ -90,8 +91,11 @@ class FormationGroup:
         self._placing_update = int(len(rows) > LARGE_GROUP)
 
     def keep_members(self, kept: Bools) -> None:
-        self.rows = self.rows[kept]
+        if kept.all():
+            return
+        self.rows, self._in_open_lane = self.rows[kept], self._in_open_lane[kept]
         self._slot_width, self._offset = self._slot_width[kept], self._offset[kept]
+        self._look_ahead_width = self._look_ahead_width[kept]
         self._station, self._target_station = self._station[kept], self._target_station[kept]
         self._released, self._times_lost = self._released[kept], self._times_lost[kept]
 
@@ -141,12 +145,24 @@ class FormationGroup:
     def is_spaced_for(self, settings: MovementSettings) -> bool:
         return spacing(settings) == self._spacing
 
-    def count_down(self) -> bool:
+    def is_due(self, with_cruisers: bool) -> bool:
         """Count one tick, and return whether an update is due."""
         self._ticks_to_update -= 1
-        return self._ticks_to_update <= 0
+        self._ticks_since_update += 1
+        if self._ticks_to_update > 0 and not with_cruisers:
+            return False
+        cruisers = np.count_nonzero(self._agents.cruising[self.rows])
+        if cruisers == len(self.rows) and not with_cruisers:
+            self._ticks_to_update = MAX_INTERVAL_TICKS
+        return self._ticks_to_update <= 0 or bool(with_cruisers and cruisers)
 
-    def update(self) -> None:
+    def rows_in_open_lanes(self) -> Ints:
+        """Return the members that it leads, and that had their own lanes free at their last update."""
+        is_on_the_way = not self.closing_in and self._updates > self._placing_update
+        led = ~self._released & ~self._follower.independent[self.rows]
+        return self.rows[self._in_open_lane & led & is_on_the_way]
+
+    def update(self, with_cruisers: bool) -> None:
         """Set each member's pace and steering target, and place or swap slots when it is time."""
         agents, rows = self._agents, self.rows
         pace = self.order.speed or float(agents.bodies.speed[rows].min())
@@ -161,16 +177,23 @@ class FormationGroup:
         if self._updates == self._placing_update:
             self._place_slots()
         if not self._released.all():
-            lane = self._locate()
+            cruising = agents.cruising[rows]
+            updated = ~cruising | with_cruisers
+            self._station[~updated] += pace * DT * self._ticks_since_update
+            lane = self._locate(rows_to_update(updated))
             if not self.closing_in and self._updates >= self._placing_update:
                 if not waiting:
-                    self._swap_offsets(lane)
-                self._check_final_approach()
+                    self._swap_offsets((~cruising).nonzero()[0], lane)
+                if updated.all():
+                    self._check_final_approach()
             self._release(pace)
-            self._steer_members(lane, step=pace * DT * self._ticks_to_update)
+            self._steer_members(updated, lane, step=pace * DT * self._ticks_to_update)
         if self.closing_in and not waiting:
-            self._swap_slots()
-        self._updates += 1
+            moved = swap_goals(agents, rows, self._slot_width)
+            self._follower.request(
+                rows[moved[self._follower.independent[rows[moved]] | self._released[moved]]]
+            )
+        self._updates, self._ticks_since_update = self._updates + 1, 0
 
     def _initial_offsets(self) -> Points:
         forward = complex(self._path.forward(np.zeros(1))[0])
@@ -185,45 +208,43 @@ class FormationGroup:
         self._agents.start_walking(self.rows, slots["point"], slots["z"])
         self._follower.request(self.rows[self._follower.independent[self.rows]])
 
-    def _look_ahead_width(self) -> Floats:
-        """Return slot widths raised to the group's mean, so small units look as far ahead as the rest."""
-        return np.maximum(self._slot_width, self._slot_width.mean())
-
-    def _locate(self) -> Floats:
-        """Update each member's station along the path, and return the lane that it is in."""
-        path, position = self._path, self._agents.position[self.rows]
-        lead = LOOK_AHEAD * self._look_ahead_width()
+    def _locate(self, members: Ints | slice) -> Floats:
+        """Update these members' stations along the path. Return the lanes that they are in, among zeros."""
+        path, rows, lane = self._path, self.rows[members], np.zeros(len(self.rows))
+        position, station = self._agents.position[rows], self._station[members]
+        lead = LOOK_AHEAD * self._look_ahead_width[members]
         # Cap the station at the last target seen, or at a hairpin it would jump through the wall.
-        furthest = np.where(self._follower.independent[self.rows], self._station + lead, self._target_station)
-        self._station = path.locate(position, np.minimum(self._station, furthest) - lead, furthest)
-        return dot(position - path.centre(self._station), 1j * path.forward(self._station))
+        furthest = np.where(self._follower.independent[rows], station + lead, self._target_station[members])
+        station = self._station[members] = path.locate(
+            position, np.minimum(station, furthest) - lead, furthest
+        )
+        lane[members] = dot(position - path.centre(station), 1j * path.forward(station))
+        return lane
 
-    def _swap_offsets(self, lane: Floats) -> None:
+    def _swap_offsets(self, members: Ints, lane: Floats) -> None:
         """Swap the offsets of members that are out of order, so they do not overtake to regain them."""
-        if self._updates % 2:
-            here = self._station + 1j * lane
-            self._offset = self._offset[swap(here, self._offset, self._slot_width, SWAP_ROUNDS, SWAP_MARGIN)]
+        if self._updates % 2 and len(members) > 1:
+            here, offset = self._station[members] + 1j * lane[members], self._offset[members]
+            self._offset[members] = offset[swap_on_the_move(here, offset, self._slot_width[members])]
 
     def _check_final_approach(self) -> None:
         """Near the end, place the slots again, for the members' present order and the present ground."""
         end = self._path.length + self._offset.real
         path_ends = self._path.place(end, self._offset.imag)
         reshaping = np.median(length(path_ends - self._agents.goal[self.rows]))
-        self.closing_in = bool(
-            (self._station + LOOK_AHEAD * self._look_ahead_width() + reshaping >= end).any()
-        )
+        self.closing_in = bool((self._station + LOOK_AHEAD * self._look_ahead_width + reshaping >= end).any())
         if self.closing_in and self._updates > self._placing_update:
             self._place_slots()
 
     def _release(self, pace: float) -> None:
         """Release the members that are stuck, keep getting lost, or can walk straight to their slots."""
         agents, path, rows = self._agents, self._path, self.rows
-        leaving = agents.stall_time[rows] > LOST_AFTER * self._look_ahead_width() / pace
+        leaving = agents.stall_time[rows] > LOST_AFTER * self._look_ahead_width / pace
         leaving |= self._times_lost >= MAX_TIMES_LOST
         if self.closing_in:
             slot_station = path.length + dot(agents.goal[rows] - self._end, path.forward(path.stations[-1:]))
             to_go = slot_station - self._station
-            release_distance = LOOK_AHEAD * self._look_ahead_width() + formation_side(self._slot_width)
+            release_distance = LOOK_AHEAD * self._look_ahead_width + formation_side(self._slot_width)
             near = np.flatnonzero(~self._released & (to_go < release_distance))
             leaving[near] |= can_walk_straight(
                 self._navigator,
@@ -240,27 +261,29 @@ class FormationGroup:
         self._agents.throttle[rows] = 1
         self._follower.restart(rows)
 
-    def _steer_members(self, lane: Floats, step: float) -> None:
+    def _steer_members(self, among: Bools, lane: Floats, step: float) -> None:
         """Give the led members new steering targets. `step` is how far they walk until the next update."""
         agents = self._agents
         batches = min(self._hindered // MAX_HINDERED + 1, MAX_BATCHES)
-        in_turn = self.rows % batches == self._updates % batches
-        members = np.flatnonzero(~self._released & ~agents.queueing[self.rows] & in_turn)
+        if batches > 1:
+            among = among & ((self.rows % batches == self._updates % batches) | agents.cruising[self.rows])
+        members = np.flatnonzero(among & ~self._released & ~agents.queueing[self.rows])
         if len(members) == 0:
             return
+        rows = self.rows[members]
         query = LaneQuery(
-            agents.position[self.rows],
-            agents.bodies.cylinders(self.rows),
-            self._look_ahead_width(),
-            self._station,
-            lane,
-            self._offset.imag + self.sidestep,
-            agents.steer_target[self.rows],
-            self._target_station,
+            agents.position[rows],
+            agents.bodies.cylinders(rows),
+            self._look_ahead_width[members],
+            self._station[members],
+            lane[members],
+            self._offset.imag[members] + self.sidestep,
+            agents.steer_target[rows],
+            self._target_station[members],
         )
-        targets = choose_lane_targets(self._navigator, self._path, query.pick(members), step)
+        targets = choose_lane_targets(self._navigator, self._path, query, step)
         self._hindered = int(np.count_nonzero(~targets.unhindered)) * batches
-        independent = self._follower.independent[self.rows[members]]
+        independent, self._in_open_lane[members] = self._follower.independent[rows], targets.unhindered
         led = np.where(independent, targets.unhindered, targets.found)
         lost = members[~led & ~independent]
         self._make_independent(self.rows[lost])
@@ -281,19 +304,3 @@ class FormationGroup:
         behind = (np.median(progress) - progress[members]) / self._slot_width.mean()
         throttle = np.clip(1 + THROTTLE_GAIN * behind, *THROTTLE)
         self._agents.throttle[self.rows[members]] = np.where(unhindered, throttle, 1)
-
-    def _swap_slots(self) -> None:
-        """Swap slots so that a latecomer takes one at the edge, and those already there move inwards."""
-        agents = self._agents
-        members = np.flatnonzero(
-            agents.movable[self.rows] & (agents.goal[self.rows] == agents.target[self.rows])
-        )
-        if len(members) < 2:
-            return
-        rows = self.rows[members]
-        chosen = swap(
-            agents.position[rows], agents.goal[rows], self._slot_width[members], SWAP_ROUNDS, SWAP_MARGIN
-        )
-        moved = chosen != np.arange(len(rows))
-        agents.redirect(rows[moved], agents.goal[rows[chosen[moved]]], agents.goal_z[rows[chosen[moved]]])
-        self._follower.request(rows[moved & (self._follower.independent[rows] | self._released[members])])

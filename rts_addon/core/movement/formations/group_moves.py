@@ -102,15 +102,16 @@ class GroupMoves(UnitState):
         """Have every group check its path again, because the ground or the settings have changed."""
         self._stale.update(dict.fromkeys(self.groups))
 
-    def step(self, tick: int, settings: MovementSettings, budget: SearchBudget) -> None:
+    def step(self, tick: int, settings: MovementSettings, budget: SearchBudget, with_cruisers: bool) -> None:
+        """Start new groups and update those that are due. Members that cruise are left out, unless asked."""
         self._start_singles()
         self._plan_within_budget(settings, budget)
         self._start_singles()
         if tick % MAX_INTERVAL_TICKS == 0 and self.groups:
             plan_passing(self._agents, list(self.groups.values()))
         for group_id, group in list(self.groups.items()):
-            if group.count_down() and self._prune(group_id):
-                group.update()
+            if group.is_due(with_cruisers) and self._prune(group_id):
+                group.update(with_cruisers)
 
     def _prune(self, group_id: int) -> bool:
         """Drop the members that got other orders. Delete the group and return False if none still walks."""

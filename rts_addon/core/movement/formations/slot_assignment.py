@@ -8,11 +8,13 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.geometry2d import Points
+from ..common.agent_state import AgentState
 from ..common.broad_phase import overlapping_pairs
 from ..common.vectors import TINY, length
 
 EXACT_UP_TO = 110  # units of one size; the work grows with the cube
 SWAP_ROUNDS = 12
+MOVING_ROUNDS, MOVING_MARGIN = 3, 0.1  # for a group that is under way; the margin keeps it from swapping back
 SWAP_RANGE = 1.2  # slots are neighbours within this many times the sum of their widths
 MAX_COINCIDENT = 64  # how many of the slots on one point take part in swaps
 
@@ -30,6 +32,26 @@ def assign_slots(position: Points, slots: Points, slot_width: Floats) -> Ints:
         else:
             chosen[rows] = rows[swap(position[rows], slots[rows], slot_width[rows], SWAP_ROUNDS)]
     return chosen
+
+
+def swap_on_the_move(position: Points, slots: Points, slot_width: Floats) -> Ints:
+    """Like `swap`, for a group that walks and will be asked again soon."""
+    return swap(position, slots, slot_width, MOVING_ROUNDS, MOVING_MARGIN)
+
+
+def swap_goals(agents: AgentState, rows: Ints, slot_width: Floats) -> Ints:
+    """Swap slots so that a latecomer takes one at the edge, and those already there move inwards.
+
+    Returns the indices in `rows` of the units that have a new goal.
+    """
+    members = np.flatnonzero(agents.movable[rows] & (agents.goal[rows] == agents.target[rows]))
+    if len(members) < 2:
+        return members[:0]
+    rows = rows[members]
+    chosen = swap_on_the_move(agents.position[rows], agents.goal[rows], slot_width[members])
+    moved = chosen != np.arange(len(rows))
+    agents.redirect(rows[moved], agents.goal[rows[chosen[moved]]], agents.goal_z[rows[chosen[moved]]])
+    return members[moved]
 
 
 def swap(position: Points, slots: Points, slot_width: Floats, rounds: int, margin: float = 1e-6) -> Ints:

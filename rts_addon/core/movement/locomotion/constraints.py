@@ -32,7 +32,7 @@ class MotionConstraints:
     ) -> None:
         self._agents, self._walls, self._navigator = agents, walls, navigator
         self._contacts = ContactSolver(agents, walls, neighbours)
-        self._facing = FacingController(agents)
+        self.facing = FacingController(agents)
         self.long_bodies = LongBodies(agents, navigator)
         self.drive = VehicleDrive(agents, ArcPlanner(agents, neighbours, walls, navigator))
         self.elevation = Elevation(agents, navigator)
@@ -63,18 +63,18 @@ class MotionConstraints:
         agents, mobility = self._agents, self._agents.mobility
         velocity = self._walls.slide(steering.copy())
         if mobility.all_plain:
-            self._facing.turn(velocity, settings)
+            self.facing.turn(velocity, settings)
             if solid:
-                velocity = self._contacts.resolve(self._facing.limit_by_heading(velocity), pairs)
+                velocity = self._contacts.resolve(self.facing.limit_by_heading(velocity), pairs)
             return self._walls.confine(velocity)
         heavy, vehicles = mobility.heavy, mobility.vehicles
         top_speed = length(agents.velocity[heavy]) + mobility.acceleration[heavy] * DT
         velocity[heavy] = clamp_length(velocity[heavy], top_speed)
-        self._facing.turn(velocity, settings)
+        self.facing.turn(velocity, settings)
         if len(mobility.capsules):
             self.long_bodies.limit_turns(pairs)
         if solid:
-            velocity = self._facing.limit_by_heading(velocity)
+            velocity = self.facing.limit_by_heading(velocity)
         if len(vehicles):
             velocity[vehicles] = self.drive.drive(steering, tick)
         driven = velocity[vehicles]

@@ -6,7 +6,7 @@ there, and slows down where it could not climb fast enough.
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points
 from ...base.unit_table import per_unit
@@ -66,14 +66,14 @@ class Elevation(NarrowState):
             mobility.altitude[rows], self._climb[rows] = z - self._navigator.ground.top_at(here), 0
             agents.set_ground_speed(rows, np.ones(len(rows)))
 
-    def follow_ground(self, velocity: Points) -> None:
-        """Keep the units that have just moved on their floors, or on the water."""
+    def follow_ground(self, moved: Points | Bools) -> None:
+        """Keep the units that have just `moved` on their floors, or on the water."""
         agents, mobility = self._agents, self._agents.mobility
         for medium in (Medium.LAND, Medium.WATER) if len(mobility.afloat) else (Medium.LAND,):
             ground = self._navigator.within(medium).ground
             if ground.is_level and not ground.has_speeds:
                 continue
-            rows = velocity.nonzero()[0]
+            rows = moved.nonzero()[0]
             if len(rows := rows if mobility.all_on_land else rows[mobility.medium[rows] == medium]):
                 agents.bodies.z[rows], speeds = ground.step_to(agents.position[rows], agents.bodies.z[rows])
                 agents.set_ground_speed(rows, speeds)

@@ -37,7 +37,7 @@ GOAL_FOCUS = 2.0  # radii from the goal within which avoidance fades out
 class AnticipateSteering(SteeringModel, NarrowState):
     """Chooses each unit's velocity under the Anticipate model. Every array is [N]."""
 
-    lets_units_sleep = True
+    lets_units_sleep = lets_units_cruise = True
 
     _was_walking = per_unit(False)
     _planned_avoidance = per_unit(0j)  # velocity, from the last plan

@@ -100,7 +100,7 @@ class ContactSolver:
             of_second = np.where(one | other, ~other & (walks[second] | (of_second > 0)), of_second)
         if not (agents.has_priorities or np.count_nonzero(agents.giving_way)):
             return of_first, of_second
-        fade = np.minimum(np.maximum((1 - pairs.distance / pairs.contact_distance) / CRUSHED, 0), 1)
+        fade = ((1 - pairs.distance / pairs.contact_distance) / CRUSHED).clip(0, 1)
         pushed = agents.movable & ~agents.mobility.is_vehicle
         fade *= pushed[first] & pushed[second] & agents.bodies.friends(first, second)
         if not agents.has_priorities:

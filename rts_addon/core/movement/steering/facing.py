@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points, wrapped
 from ...base.unit_table import per_unit
@@ -36,6 +36,10 @@ class FacingController(NarrowState):
     def __init__(self, agents: AgentState) -> None:
         agents.table.attach(self)
         self._agents = agents
+
+    def resume(self, rows: Ints) -> None:
+        """Take over units that have been moved without steering."""
+        self._course[rows], self._hysteresis[rows] = self._agents.velocity[rows], 0
 
     def turn(self, velocity: Points, settings: MovementSettings) -> None:
         """Turn towards the velocity, or to the ordered facing when standing. Vehicles turn as they drive."""

@@ -78,6 +78,7 @@ class SteeringModel:
 
     solves_contacts = True  # the crowd then lets units walk only where they face, and never into each other
     lets_units_sleep = False  # it never moves a unit that stands undisturbed, and keeps only `NarrowState`
+    lets_units_cruise = False  # it gives a unit that nothing disturbs its desired velocity
 
     def __init__(self, agents: SteeringAgents) -> None:
         self.agents = agents

@@ -33,7 +33,7 @@ class NeighbourList(UnitState):
     _z = per_unit(0.0)
     _skin = per_unit(0.0)  # how far it may move before the lists are stale
     _near = per_unit(0.0)  # two units may come close if they are within the sum of these
-    _far = per_unit(0.0)  # the same for the look-ahead. It is 0 for a body that is not solid
+    _far = per_unit(0.0)  # the same for the look-ahead. It is 0 for one that is not solid, or cruises
     _max_step = per_unit(0.0)
 
     def __init__(self, agents: AgentState) -> None:
@@ -91,12 +91,13 @@ class NeighbourList(UnitState):
             near += half_length
             # Vehicles look a length further, since they cannot step aside.
             far += half_length + 2 * (radius + half_length) * mobility.is_vehicle[rows]
-        self._skin[rows], self._near[rows], self._far[rows] = skin, near, far * bodies.solid[rows]
+        listed = bodies.solid & ~agents.cruising
+        self._skin[rows], self._near[rows], self._far[rows] = skin, near, far * listed[rows]
         # A slow unit may speed up before the next survey.
         self._max_step[rows] = np.maximum(max_step, bodies.speed[rows] * (MAX_SPEED_FACTOR * DT))
         sizes = size_classes(self._far)
         self.longest_reach = max(sizes, default=0.0)
-        self._sizes = sizes if np.count_nonzero(bodies.solid) > BRUTE_FORCE_LIMIT else None
+        self._sizes = sizes if np.count_nonzero(listed) > BRUTE_FORCE_LIMIT else None
         # More than this cannot stand in a strip's window without overlapping, even at the smallest size.
         self._most = int(2.4 * (SIZE_RATIO * (self._far / bodies.radius).max(initial=1)) ** 2)
         self._is_surveyed = True
@@ -168,7 +169,7 @@ class NeighbourList(UnitState):
         self._steering_range = (
             self._contact_distance * (settings.separation_distance + STEERING_MARGIN) + max_steps
         )
-        if np.count_nonzero(bodies.solid) < len(solid):
+        if not bodies.solid[solid].all():
             self._drop(~bodies.solid)
 
 

@@ -32,5 +32,5 @@ def separation(agents: AgentState, pairs: NeighbourPairs, settings: MovementSett
     if len(idle := (~(agents.walking | agents.at_work)).nonzero()[0]):
         idle = idle[(length(total[idle]) > MIN_IDLE_PUSH) & (agents.jostle_distance[idle] < 2 * JOSTLE_LIMIT)]
         agents.jostle_distance[idle] += agents.pace[idle] * DT / agents.bodies.radius[idle]
-        weight[idle] = np.minimum(np.maximum(2 - agents.jostle_distance[idle] / JOSTLE_LIMIT, 0), 1)
+        weight[idle] = (2 - agents.jostle_distance[idle] / JOSTLE_LIMIT).clip(0, 1)
     return total * (settings.separation_strength * weight)

@@ -49,7 +49,7 @@ def keep_right_bias(
     """
     scale = 1 / (speed + TINY)
     heading = desired * scale
-    lost = np.minimum(np.maximum((1 - (agents.velocity * heading.conj()).real * scale) / HELD_UP, 0), 1)
+    lost = ((1 - (agents.velocity * heading.conj()).real * scale) / HELD_UP).clip(0, 1)
     own, other, _, _ = pairs.ahead(heading * (lost > 0), AHEAD)
     if not len(own):
         return np.zeros(agents.count)
