@@ -99,7 +99,9 @@ class NeighbourList(UnitState):
         self.longest_reach = max(sizes, default=0.0)
         self._sizes = sizes if np.count_nonzero(listed) > BRUTE_FORCE_LIMIT else None
         # More than this cannot stand in a strip's window without overlapping, even at the smallest size.
-        self._most = int(2.4 * (SIZE_RATIO * (self._far / bodies.radius).max(initial=1)) ** 2)
+        in_radii = SIZE_RATIO * (self._far / bodies.radius).max(initial=1)
+        in_radii = min(in_radii, 1 + self.longest_reach / bodies.radius.min(initial=np.inf))
+        self._most = int(2.4 * in_radii**2)
         self._is_surveyed = True
 
     def update(self, settings: MovementSettings) -> None:
