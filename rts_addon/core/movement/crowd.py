@@ -120,17 +120,23 @@ class Crowd(UnitState):
         return np.column_stack([points, surface.height_at(points, slots["z"][rows])])
 
     def approach(
-        self, rows: Ints, points: Floats, pace: Floats | float = 1.0, z: Floats | float = np.nan
+        self,
+        rows: Ints,
+        points: Floats,
+        pace: Floats | float = 1.0,
+        z: Floats | float = np.nan,
+        sought: Ints | int = -1,
     ) -> None:
         """Send each unit to its own point, [rows, 2], on the floor nearest to `z`, for a job or a fight.
 
-        `pace` scales its natural speed.
+        `pace` scales its natural speed. `sought` is the row of the unit that it walks up to, if any.
         """
         agents = self._agents
         able = agents.can_walk(rows)
         rows, pace = rows[able], np.broadcast_to(pace, len(able))[able]
         self._group_moves.cancel(rows)
         agents.reset_for_order(rows, at_work=True)
+        agents.sought[rows] = np.broadcast_to(sought, len(able))[able]
         agents.scale_pace(rows, pace)
         agents.start_walking(rows, to_points(points)[able], np.broadcast_to(z, len(able))[able])
         self._follower.request(rows)
@@ -138,7 +144,7 @@ class Crowd(UnitState):
     def halt(self, rows: Ints, at_work: Bools | bool = False) -> None:
         """Cancel all goals and stop. Unless it is `at_work`, a unit gives up its spot to a friend that is."""
         agents = self._agents
-        agents.at_work[rows] = at_work
+        agents.at_work[rows], agents.sought[rows] = at_work, -1
         self._group_moves.cancel(rows)
         self._follower.drop(rows)
         agents.stop(rows)

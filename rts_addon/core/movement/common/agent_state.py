@@ -30,7 +30,7 @@ _STEERING_ONLY = {
     "bypass_angle",
 }
 _READ_BY_STEERING = {"row", "movable", "target", "throttle", "travelling", "queue_head", "at_work"}
-_READ_BY_STEERING |= {"slowing", "_haste"}
+_READ_BY_STEERING |= {"slowing", "_haste", "sought"}
 _ORDERS_ONLY = {"target_z", "final_facing", "path_status", "group_path_status"}
 _ORDERS_ONLY |= {"cruising", "_pace_factor", "_rules", "_speed_factor", "_has_speed"}
 
@@ -58,6 +58,7 @@ class AgentState(NarrowState):
 
     target = per_unit(0j)  # the spot that it was sent to
     goal = per_unit(0j)  # where it will stand: the target, or the nearest it can get
+    sought = per_unit(-1)  # the table row of the unit that it walks up to, or -1
     steer_target = per_unit(0j)  # the point that it walks straight at
     # The floors that those three are on. NaN means any.
     target_z = per_unit(np.nan)
@@ -171,9 +172,13 @@ class AgentState(NarrowState):
         self.travelling[rows] = True
         self.stranded[rows] = self.queue_head[rows] = False
         self.path_status[rows] = self.group_path_status[rows] = PathStatus.COMPLETE
-        self.at_work[rows] = at_work
+        self.at_work[rows], self.sought[rows] = at_work, -1
         self.jostle_distance[rows] = 0
         self.facing[rows] = self.final_facing[rows] = np.nan
+
+    def seek_each_other(self, first: Ints, second: Ints) -> Bools:
+        """Whether the units of each pair mean to meet, as in a duel, and so should not sidestep."""
+        return (self.sought[first] == self.row[second]) & (self.sought[second] == self.row[first])
 
     def set_path_status(self, rows: Ints, path_status: PathStatus) -> None:
         """Record how the path search ended, for those of the units that are under orders."""

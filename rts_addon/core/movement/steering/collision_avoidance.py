@@ -50,7 +50,7 @@ def avoidance_velocities(
         )
     if not agents.all_collide:
         applies &= agents.bodies.collide(one, other)
-    step *= applies
+    step *= applies & ~agents.seek_each_other(one, other)
     steps = np.concatenate([step * of_first, step * -of_second])
     return sum_by_row(np.concatenate([one, other]), steps, agents.count)
 

@@ -82,6 +82,7 @@ def lane_turn(agents: AgentState, neighbours: NeighbourList, desired: Points) ->
     )
     alike = dot(heading[own], heading[other])
     oncoming = (alike < OPPOSED) & (agents.all_collide or agents.bodies.collide(own, other))
+    oncoming &= ~agents.seek_each_other(own, other)
     pull = alike * np.tanh(local.imag + KEEP_RIGHT * oncoming) * (local.real > 0) / (1 + length(local))
     turn = np.bincount(own, pull * (oncoming | (alike > 0)), agents.count).astype(float)
     fade = np.minimum(length(agents.steer_target - agents.position) / (GOAL_FADE * radius), 1)

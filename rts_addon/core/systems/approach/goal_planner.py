@@ -137,7 +137,8 @@ class GoalPlanner(UnitState):
         goal += self._lead_offsets(rows)
         if np.count_nonzero(passing := ~np.isnan(walks.waypoint[rows])):
             goal[passing], z[passing] = walks.waypoint[rows[passing]], units.z[rows[passing]]
-        self._crowd.approach(rows[going], to_pairs(goal[going]), walks.pace[rows[going]], z[going])
+        rows = rows[going]
+        self._crowd.approach(rows, to_pairs(goal[going]), walks.pace[rows], z[going], walks.target_unit[rows])
 
     def _avoid_walls(self, rows: Ints, goal: Points) -> None:
         """Replace the goals that walls bar. Past the budget of probes, a unit waits for the next batch."""

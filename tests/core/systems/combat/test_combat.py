@@ -1,6 +1,7 @@
 """Attacks, hits, Action Skills and death."""
 
 import numpy as np
+import pytest
 
 from rts_addon.core import Move, Target
 from rts_addon.core.base.events import Event
@@ -119,3 +120,11 @@ def test_two_hits_in_one_tick_are_two_numbers_that_rise_fade_and_go():
     assert 1 == small.opacity(1) > small.opacity(2.2) > 0
     numbers.step(31 + round(30 * LIFETIME), [])
     assert not list(numbers)
+
+
+@pytest.mark.parametrize("body", [{}, {"radius": 0.55, "length": 3.4, "speed": 1.5}])
+def test_two_that_charge_each_other_meet_head_on(body):
+    pair = unit("a", type="own"), unit("b", 7, type="own", team="red", heading=np.pi)
+    world = world_of(*pair, unit_types={"own": {"damage": 10, **body}})
+    run(world, 5)
+    assert (world.units.health < 100).all() and np.abs(world.units.position[:, 1]).max() < 0.05
