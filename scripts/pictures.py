@@ -1,9 +1,11 @@
-"""Makes the screenshots in docs/pictures from a real Blender window: python -m scripts.pictures [NAME ...].
+"""Makes docs/pictures: python -m scripts.pictures [NAME ...]. It needs Pillow.
 
-It needs Blender, Xvfb and Pillow. What happens in each picture is in tests/window/plays/guides/pictures.py.
+The screenshots come from a real Blender window under Xvfb, and what happens in each is in
+tests/window/plays/guides/pictures.py. A picture of tracks is `rts run --picture` on a page's first example.
 """
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -16,7 +18,15 @@ from build import ROOT, build
 from .find_blender import SETTING, find_blender
 
 FOLDER = ROOT / "docs" / "pictures"
-NAMES = ("caravan", "battle", "drill", "skirmish", "audition", "proposals", "inspector", "compare", "strips")
+SHOTS = ("caravan", "battle", "drill", "skirmish", "audition", "proposals", "inspector", "compare", "strips")
+PAGE_OF_TRACKS = {
+    "tracks-formation": "movement",
+    "tracks-rules": "rules",
+    "tracks-widths": "navigation",
+    "tracks-worker": "scenarios",
+}
+NAMES = (*SHOTS, *PAGE_OF_TRACKS)
+TRACKS_SIZE = (600, 600)  # at most
 WIDTH, HEIGHT = 1200, 720
 TOP_ROWS = {"strips": 365}  # of the pictures that do not need the whole window
 FILM_SIZE, FRAME_MILLISECONDS = (900, 540), 67  # a frame is two ticks
@@ -26,16 +36,34 @@ POINTER = ((0, 0), (0, 19), (5, 15), (8, 22), (11, 21), (8, 14), (14, 14))
 def main(names: list[str]) -> None:
     if unknown := set(names) - set(NAMES):
         sys.exit(f"There is no picture {unknown.pop()}. Choose from {', '.join(NAMES)}.")
-    blender = find_blender() or sys.exit(f"No Blender 4.2 or later was found. Set {SETTING}.")
     FOLDER.mkdir(exist_ok=True)
     for name in names or NAMES:
-        shots = ROOT / "out" / "pictures" / name
-        shots.mkdir(parents=True, exist_ok=True)
-        for old in shots.glob("*.png"):
-            old.unlink()
-        shoot(blender, name, shots)
-        encode(shots, path := FOLDER / f"{name}.webp")
+        path = draw_tracks(name) if name in PAGE_OF_TRACKS else take_screenshot(name)
         print(f"{path}: {path.stat().st_size // 1000} kB")
+
+
+def draw_tracks(name: str) -> Path:
+    page = (ROOT / "docs" / f"{PAGE_OF_TRACKS[name]}.md").read_text("utf-8")
+    with tempfile.TemporaryDirectory() as folder:
+        example, drawn = Path(folder, "example.json"), Path(folder, "tracks.png")
+        example.write_text(re.findall(r"```json\n(.*?)```", page, re.DOTALL)[0], "utf-8")
+        command = [sys.executable, "-m", "rts_addon.cli", "run", str(example), "--picture", str(drawn)]
+        subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
+        picture = Image.open(drawn).convert("RGB")
+    picture.thumbnail(TRACKS_SIZE, Image.Resampling.LANCZOS)
+    picture.save(path := FOLDER / f"{name}.png", optimize=True)
+    return path
+
+
+def take_screenshot(name: str) -> Path:
+    blender = find_blender() or sys.exit(f"No Blender 4.2 or later was found. Set {SETTING}.")
+    shots = ROOT / "out" / "pictures" / name
+    shots.mkdir(parents=True, exist_ok=True)
+    for old in shots.glob("*.png"):
+        old.unlink()
+    shoot(blender, name, shots)
+    encode(shots, path := FOLDER / f"{name}.webp")
+    return path
 
 
 def shoot(blender: str, name: str, shots: Path) -> None:
