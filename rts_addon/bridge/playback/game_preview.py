@@ -210,6 +210,7 @@ class GamePreview(Preview):
         return self.recording.end(self.world.tick)
 
     def take_in_edits(self, hold_new: bool = False) -> bool:
+        self.lower_stage()
         self.recorder.ensure_marked(self.view_layer)
         if edited := super().take_in_edits(hold_new):
             self.recorder.mark(self.view_layer)

@@ -5,6 +5,7 @@ user edits meanwhile, through an `EditWatcher`. Orders, takes and seeking belong
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 from bpy.types import Object, ViewLayer
 
@@ -20,6 +21,7 @@ from ..rig.size import RADIUS_PER_HEIGHT
 from ..scene.army_spawner import MemberTable
 from ..scene.scenario_builder import ScenarioBuilder
 from ..scene.scene_scan import SceneScan
+from ..stage import stage
 from ..takes.id_references import SceneIds
 from .edit_watcher import EditWatcher
 from .object_index import ObjectIndex
@@ -46,6 +48,7 @@ class Preview(ABC):
             raise problem
         self._builder = ScenarioBuilder(scan, take)
         self._objects = ObjectIndex(self.scene, self._builder)
+        self._lower: Callable[[ViewLayer], None] | None = None  # while the stage is lifted
 
     @property
     @abstractmethod
@@ -69,9 +72,19 @@ class Preview(ABC):
 
         With `hold_new`, a unit that has been added does not come into play yet.
         """
+        self.lower_stage()
         return self._watcher.poll(
             self._builder, self.staged, self.view_layer, self.world.tick, self._apply_edit, hold_new
         )
+
+    def lift_stage(self) -> None:
+        """Show the scene as authored, for Blender to autosave. An order, a step or a seek ends that too."""
+        self._lower = stage.lift(self.view_layer)
+
+    def lower_stage(self) -> None:
+        lower, self._lower = self._lower, None
+        if lower:
+            lower(self.view_layer)
 
     @property
     def view_layer(self) -> ViewLayer:

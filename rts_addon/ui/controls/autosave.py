@@ -11,7 +11,6 @@ from contextlib import suppress
 import bpy
 from bpy.types import Context, Window
 
-from ...bridge.stage import stage
 from ..play import session
 from ..play.base_session import Session
 
@@ -44,11 +43,11 @@ def step_aside(window_address: int, running: Session, take_control: Callable[[Wi
             return
         with suppress(ReferenceError):  # something that it plays on has gone in the meantime
             if window and window.view_layer == running.preview.view_layer:
-                lower(window.view_layer)
+                running.preview.lower_stage()
                 take_control(window)
                 return
         session.stop()
 
-    lower = stage.lift(running.preview.view_layer)
+    running.preview.lift_stage()
     _waiting.append(resume)
     bpy.app.timers.register(resume, first_interval=GAP)
