@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Action, Object
 
 HAS_SLOTS = bpy.app.version >= (4, 4, 0)
@@ -52,6 +53,36 @@ def keep_overridden_tags() -> None:
     for obj in bpy.data.objects:
         if obj.override_library and obj.override_library.reference and obj.is_property_set("rts"):
             obj.override_library.reference.path_resolve("rts.role")  # reading it makes an empty one
+
+
+def set_quietly(group: Any, **values: Any) -> None:
+    """Set stored properties of a property group without their update callbacks. The caller notes the edit.
+
+    With each callback Blender would copy the whole data-block for its depsgraph, and rebuild that for a
+    pointer. So the values go straight into the group's storage, which Blender 5 keeps apart.
+    None gives a property its default, which takes no room.
+    """
+    is_apart = hasattr(group, "bl_system_properties_get")
+    storage = group.bl_system_properties_get(do_create=True) if is_apart else group
+    for name, value in values.items():
+        if name in storage:  # its stored type is fixed, and that of an empty pointer is a group
+            del storage[name]
+        if value is not None:
+            storage[name] = _in_stored_form(group.bl_rna.properties[name], value)
+
+
+def _in_stored_form(prop: Any, value: Any) -> Any:
+    """Convert a value as the property's own setter does."""
+    match prop.type:
+        case "ENUM":
+            return prop.enum_items[value].value
+        case "BOOLEAN":
+            return int(bool(value))
+        case "INT":
+            return int(min(max(value, prop.hard_min), prop.hard_max))
+        case "FLOAT":
+            return np.clip(value, prop.hard_min, prop.hard_max).astype(np.float32).tolist()
+    return value
 
 
 def new_action(name: str, made_for: str, id_type: str = "OBJECT") -> tuple[Any, Any]:

@@ -3,7 +3,6 @@
 Nothing here names a kind of order. It all follows from the declarations in `core/scenario/orders.py`.
 """
 
-from collections.abc import Iterable
 from types import SimpleNamespace
 from typing import Any
 
@@ -28,13 +27,14 @@ from ...core.scenario.order_kind import (
 )
 from ..blender.hierarchy import role_of
 from ..blender.members import from_runs, member_id
+from ..blender.versions import set_quietly
 from ..protocols import OrderProperties, ReferenceProperties, TakeProperties
 from ..storage.army import army_of
 from ..storage.rule_names import MODEL_TABLES
 from ..storage.scene_rules import SceneRules
 from ..takes import order_points, take_edits, takes
 from ..takes.id_references import IdReference, comes_into_play, name_of
-from ..takes.order_storage import chosen_type, entity_references, kind_of, read_field, set_units
+from ..takes.order_storage import chosen_type, entity_references, kind_of, read_field
 from ..takes.take_edits import EDIT
 from .scene_scan import SceneScan
 
@@ -63,17 +63,11 @@ def add_order(scene: Scene, identifier: str, time: float) -> OrderProperties:
         take.name = takes.unused_name(scene)
         if take.duration <= time + takes.SECONDS_AFTER_LAST_ORDER:
             take.duration = 0
-    take.order_index = len(take.orders)
+    set_quietly(take, order_index=len(take.orders))
     takes.edits.note()
     order = take.orders.add()
-    order.kind, order.time = identifier, time
+    set_quietly(order, kind=identifier, time=time)
     return order
-
-
-@takes.edits.writing()
-def assign_units(order: OrderProperties, units: Iterable[IdReference]) -> None:
-    """Replace an order's units. The caller notes that as one edit, however many they are."""
-    set_units(order, units)
 
 
 def unit_count(order: OrderProperties) -> int:

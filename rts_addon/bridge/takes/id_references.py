@@ -27,6 +27,7 @@ from ...core.scenario.order_kind import NewIdField
 from ...core.scenario.orders import ORDER_KINDS
 from ..blender.hierarchy import is_model, role_of
 from ..blender.members import Members, as_runs, from_runs, member_ids, named, references, split_id
+from ..blender.versions import set_quietly
 from ..protocols import OrderProperties, ReferenceProperties
 from ..storage.rule_names import trigger_orders, unit_types_in
 from .record_names import RecordNames
@@ -44,20 +45,15 @@ class IdReference(NamedTuple):
     typed: str = ""
 
     def store(self, reference: ReferenceProperties) -> None:
-        reference.obj = self.obj
-        if self.typed:
-            reference.typed = self.typed
-        reference.name = self.obj.name_full if self.obj else self.typed
-        # A property that was never set takes no room, and Blender copies all the others with every order.
-        if reference.members != self.members:
-            reference.members = self.members
-        if reference.placed != self.placed:
-            reference.placed = self.placed
-        scene = reference.id_data
+        """Write it into a stored reference. The caller notes the edit."""
+        scene, unit_type = reference.id_data, None
         if self.typed and isinstance(scene, Scene):
             named_after = next((each for each in unit_types_in(scene) if each.name_full == self.typed), None)
             if named_after and self.typed not in given_ids(scene):
-                reference.unit_type = named_after
+                unit_type = named_after
+        values = {key: value or None for key, value in self._asdict().items()}
+        set_quietly(reference, **values, unit_type=unit_type)
+        reference.name = self.obj.name_full if self.obj else self.typed
 
 
 def all_orders(scene: Scene) -> Iterator[OrderProperties]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from ...core.base.schema import Place
 from ...core.scenario.order_kind import PointField
+from ..blender.versions import set_quietly
 from ..protocols import OrderProperties, PointProperties
 
 AXES = ("X", "Y")  # of the property `point`
@@ -32,9 +33,9 @@ def write(order: OrderProperties, field: PointField, index: int, point: Place) -
     holder: PointHolder = order
     if field.stored == "points":
         holder = order.points[index] if index < len(order.points) else order.points.add()
-    holder.point, holder.use_height = point[:2], len(point) > 2
-    if holder.use_height:
-        holder.height = point[2]
+    set_quietly(holder, point=point[:2], use_height=len(point) > 2)
+    if len(point) > 2:
+        set_quietly(holder, height=point[2])
 
 
 def as_text(points: Iterable[Place]) -> str:

@@ -31,6 +31,7 @@ from ...core.scenario.order_kind import (
 )
 from ...core.scenario.orders import ORDER_KINDS, Command, Target, with_fields
 from ..blender.members import Members
+from ..blender.versions import set_quietly
 from ..protocols import OrderProperties, ReferenceProperties
 from ..storage.rule_names import MODEL_TABLES, find, unit_types_in
 from . import order_points
@@ -89,7 +90,7 @@ def write(
     """Fill a blank order. A unit type goes by its present name, and all else by its id."""
     kind = command.KIND
     is_chunk = kind is Target.KIND and any(map(is_chunk_id, kind.entities(command)))
-    order.time, order.kind = command.time, CHUNK if is_chunk else kind.identifier
+    set_quietly(order, time=command.time, kind=CHUNK if is_chunk else kind.identifier)
     for name, field in kind.fields.items():
         if (value := getattr(command, name)) is not None:
             _write_field(order, field, value, object_of, members)
@@ -195,10 +196,8 @@ def _write_field(
             else:
                 order.building_type = object_of.get(value)
         case NumberField():
-            setattr(order, field.stored, value)
-            if field.checkbox:
-                setattr(order, field.checkbox, True)
+            set_quietly(order, **{field.stored: value}, **({field.checkbox: True} if field.checkbox else {}))
         case TeamField() | RuleField() | ChoiceField() | FlagField() | NewIdField():
-            setattr(order, field.stored, value)
+            set_quietly(order, **{field.stored: value})
         case _:
             assert_never(field)

@@ -7,13 +7,14 @@ from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, StringPr
 from bpy.types import Context, Event, Object, Scene
 
 from ...bridge.blender.hierarchy import TARGET_ROLES, is_model, owner_of, role_of, settings_holder
+from ...bridge.blender.versions import set_quietly
 from ...bridge.scene import stored_orders
 from ...bridge.scene.scene_scan import team_of
 from ...bridge.storage.rule_names import MODEL_TABLES, building_types_in, find, unit_types_in
 from ...bridge.storage.scene_rules import SceneRules
 from ...bridge.takes import order_points
 from ...bridge.takes.id_references import IdReference, references_to
-from ...bridge.takes.order_storage import COMMAND_ITEMS, KIND_BY_IDENTIFIER
+from ...bridge.takes.order_storage import COMMAND_ITEMS, KIND_BY_IDENTIFIER, set_units
 from ...core.base.known_names import suggest
 from ...core.base.problem import Problem
 from ...core.base.schema import Place
@@ -29,6 +30,7 @@ from ...core.scenario.order_kind import (
 )
 from ...core.scenario.orders import Move
 from ..common.operator import ReportingOperator, needs, selection
+from ..common.redraw import redraw_viewports
 from ..play import session
 from ..play.panel_subject import selected_units
 from ..play.polls import is_editable
@@ -119,9 +121,9 @@ class RTS_OT_add_move(ReportingOperator):
     def run(self, context: Context) -> None:
         order = stored_orders.add_order(context.scene, Move.KIND.identifier, self.time)
         stored_orders.set_point(order, _with_height(self, self.target))
-        order.speed = self.speed
-        order.formation = context.window_manager.rts.formation
-        stored_orders.assign_units(order, selected_references(context))
+        set_quietly(order, speed=self.speed, formation=context.window_manager.rts.formation)
+        set_units(order, selected_references(context))
+        redraw_viewports()
 
 
 class RTS_OT_add_order(ReportingOperator):
@@ -153,17 +155,18 @@ class RTS_OT_add_order(ReportingOperator):
         target, sources = self._target(kind, context), _sources(kind, context)
         types = self._types(kind, scene, [*sources.values(), *units])
         order = stored_orders.add_order(scene, self.kind, self._start_time(scene))
-        order.target.obj = target
-        for stored, name in names.items():
-            setattr(order, stored, name)
+        if target:
+            order.target.obj = target
+        set_quietly(order, **names)
         for stored, chosen in types.items():
             setattr(order, stored, chosen)
         for stored, source in sources.items():
             getattr(order, stored).obj = source
         if kind.has_units:
-            stored_orders.assign_units(order, selected_references(context))
+            set_units(order, selected_references(context))
         point = self.point if _is_given(self, "point") else cursor_point(context)
         stored_orders.fit_aim(order, _with_height(self, point))
+        redraw_viewports()
 
     def _start_time(self, scene: Scene) -> float:
         """Return the given time, or else the preview's, or else a second after the chosen order."""

@@ -7,6 +7,7 @@ from ...bridge.blender.hierarchy import TARGET_ROLES, owner_of, role_of
 from ...bridge.protocols import OrderProperties
 from ...bridge.scene import stored_orders
 from ...bridge.takes import takes
+from ...bridge.takes.order_storage import set_units
 from ...bridge.takes.take_edits import EDIT, has_edits
 from ...core.base.problem import Problem
 from ..common.operator import ReportingOperator, needs
@@ -81,7 +82,7 @@ class RTS_OT_assign_order(OnChosenOrder):
         is_a_triggers = order.path_from_id().startswith("rts.triggers")  # which may go to those just spawned
         if not (units := selected_references(context)) and not is_a_triggers:
             raise Problem("", "No unit is selected", "Select those that get the order")
-        stored_orders.assign_units(order, units)
+        set_units(order, units)
 
 
 class RTS_OT_add_recipient(OnChosenOrder):

@@ -349,3 +349,37 @@ def test_an_order_is_no_edit_of_the_take_and_so_does_not_pause_the_play(replay):
     preview = session.current.preview
     preview.give(Move((walker.name,), (0, 9)))
     assert not preview.orders_are_edited
+
+
+def test_orders_are_stored_without_an_update_of_the_depsgraph():
+    """Each update copies all of the scene's orders, so a take would cost the square of its length."""
+    ground(40)
+    hero = tag("UNIT", box("Hero", 0, 0))
+    add_move(hero, (1, 1))
+    users, updates = hero.users, []
+    bpy.context.view_layer.update()
+    bpy.app.handlers.depsgraph_update_post.append(lambda *_: updates.append(True))
+    try:
+        rts.add_move(target=(0.1, 5), time=2.2, speed=1.5)
+        rts.add_order(kind="STANCE", subject="passive", time=3)
+    finally:
+        bpy.app.handlers.depsgraph_update_post.pop()
+    move, stance = takes()[0].orders[1:]
+    assert not updates and hero.users == users + 2
+    assert (move.kind, move.units[0].obj, stance.subject) == ("MOVE", hero, "passive")
+    assert (*move.point, move.time, move.speed) == pytest.approx((0.1, 5, 2.2, 1.5))
+    move.point.x, move.speed, move.use_height, move.units[0].obj = 3, 2, True, None
+    assert (*move.point, move.speed, move.use_height, hero.users) == (3, 5, 2, True, users + 1)
+
+
+def test_an_order_that_comes_while_blender_autosaves_is_recorded_and_played():
+    ground(40)
+    hero = tag("UNIT", box("Hero", 0, 0))
+    preview = play()
+    preview.lift_stage()
+    assert hero.visible_get()
+    preview.give(Move(("Hero",), (0, 4)))
+    rts.step(ticks=150)
+    preview.lower_stage()
+    assert not hero.visible_get() and len(takes()[-1].orders) == 1
+    assert preview.world.unit("Hero").position[1] == pytest.approx(4, abs=0.1)
