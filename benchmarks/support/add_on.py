@@ -16,10 +16,7 @@ _OPS: Any = bpy.ops  # whose stubs lack the add-on's operators
 
 
 def run_and_exit(parts: Iterable[Callable[[], bool | None]]) -> NoReturn:
-    """Run each part. The exit status is 1 if one fails, or returns False to say that it missed its target.
-
-    The process ends at once, since the 4.5 wheel hangs in its own clean-up.
-    """
+    """Run each part. The exit status is 1 if one fails, or returns False to say that it missed its target."""
     print(f"Blender {bpy.app.version_string}")
     rts_addon.register()
     status = 1
@@ -32,6 +29,11 @@ def run_and_exit(parts: Iterable[Callable[[], bool | None]]) -> NoReturn:
         traceback.print_exc()
     finally:
         rts_addon.unregister()
+    exit_at_once(status)
+
+
+def exit_at_once(status: int) -> NoReturn:
+    """The 4.5 wheel hangs in its own clean-up."""
     sys.stdout.flush()
     os._exit(status)
 

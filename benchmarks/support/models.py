@@ -61,7 +61,10 @@ class RigSource:
 
     def open_as_unit(self) -> Any:
         """Start a new file that holds only this rig, tagged as a unit. Return its top object."""
-        _OPS.wm.read_homefile(use_empty=True)
+        if bpy.app.background:
+            _OPS.wm.read_homefile(use_empty=True)
+        else:  # a new file would take the window out of the script's context
+            bpy.data.batch_remove(bpy.data.objects[:])
         self.load()
         _OPS.rts.tag(role="UNIT")
         return next(obj for obj in _CONTEXT.scene.objects if obj.rts.role == "UNIT")
