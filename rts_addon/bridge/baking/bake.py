@@ -29,6 +29,7 @@ from .estimate import (
     BakeEstimator,
     as_instances,
     as_strips,
+    counted_estimate,
     instanced_looks,
     require_small_records,
 )
@@ -104,6 +105,8 @@ class Bake:
             frames = min(frames, math.ceil(census.won_at * fps / TICK_RATE - 1e-4) + 1)
         looks = instanced_looks(census, instances, frames, fps)
         slots = Slots(census, world, looks)
+        if counted:
+            self.plan = counted_estimate(scan, census, slots, looks, frames, strips)
         number_samples = NumberSamples(slots, viewer or scene.camera) if take and take.bake_numbers else None
         with DraftBake(scene, take) as draft:
             posed = counted + SAMPLING * bool(looks)

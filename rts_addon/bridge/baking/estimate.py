@@ -1,6 +1,7 @@
 """Estimates how much a bake will add to the file before anything is played, and enforces the limits."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -8,8 +9,10 @@ from typing import Any
 from bpy.types import RenderSettings, Scene
 
 from ...core.base.problem import Problem
+from ...core.navigation.geometry.level import Medium
 from ...core.scenario.animation.clips import BLENDED_GAITS
 from ...core.scenario.animation.states import fallback_state
+from ...core.scenario.orders import Spawn, Train
 from ..armies import pose_cache, pose_index
 from ..protocols import TakeProperties, UnitTypeProperties
 from ..scene.clip_reader import props_of
@@ -18,7 +21,7 @@ from ..scene.scene_unit import SceneUnit
 from ..storage.wiring import machines_of, wired_clips
 from ..takes.takes import length_of
 from .sampling.army_samples import frame_bytes
-from .sampling.census import Census
+from .sampling.census import Census, Slots
 
 MAX_BYTES = 1_000_000_000  # of the armies' records
 MAX_UNIT_FRAMES = 2_000_000  # of real rigs
@@ -26,6 +29,7 @@ MAX_MEMBERS_AS_RIGS = 500
 MOST_COPIES_AS_RIGS = 150  # trained and spawned units in a whole take, beyond which some become instances
 SLOWEST_RATE = 24  # frames a second, for the rigs' limit: fewer frames still need every tick
 LAST_FRAME = 1_048_574  # of any scene
+_BRINGING = Spawn.KIND.identifier, Train.KIND.identifier  # the orders that bring units into play
 
 # Bytes in an uncompressed file, as measured.
 _SCENE = 60_000
@@ -40,12 +44,20 @@ _FOOT_IK_A_SECOND = 12_000  # of a biped that walks half of the time
 class _UnitCost:
     """The counts that decide how many bytes one tagged unit or army adds to a bake."""
 
-    members: int  # 0 if it is no army
+    members: int  # 0 if it is not baked from a pose cache
     objects: int
     bones: int
     pose_bytes: int  # of its cached poses and its mesh
     has_props: bool
     has_foot_ik: bool
+    tilts: bool
+
+    @property
+    def frame_bytes(self) -> int:
+        return frame_bytes(self.members, self.has_props, self.tilts)
+
+    def instance_bytes(self, frames: int) -> float:
+        return _ARMY + _MEMBER * self.members + self.pose_bytes + frames * self.frame_bytes
 
 
 @dataclass(frozen=True)
@@ -54,21 +66,22 @@ class BakeEstimate:
 
     frames: int
     size: float  # bytes
+    is_whole: bool = True  # False while it leaves out units that may come into play later
 
     def __str__(self) -> str:
         megabytes = self.size / 1e6
         decimals = 1 if megabytes < 10 else 0
-        return f"{self.frames:,} frames, about {megabytes:,.{decimals}f} MB"
+        size = f"{megabytes:,.{decimals}f} MB"
+        return f"{self.frames:,} frames, " + (f"about {size}" if self.is_whole else f"{size} or more")
 
 
 class BakeEstimator:
     """Estimates the bakes of one scene. It holds no Blender data, so a panel may keep it."""
 
     def __init__(self, scan: SceneScan) -> None:
-        self._units = [_measure(scene_unit, scan) for scene_unit in scan.scene_units]
-        self._has_models = bool(
-            scan.unit_models or scan.with_role("SPAWN_POINT") or scan.with_role("BUILDING")
-        )
+        self._units = [_measure(each, scan, each.army.count if each.army else 0) for each in scan.scene_units]
+        self._has_sources = bool(scan.unit_models or scan.with_role("SPAWN_POINT"))
+        self._has_models = self._has_sources or bool(scan.with_role("BUILDING"))
 
     @property
     def has_armies(self) -> bool:
@@ -79,17 +92,29 @@ class BakeEstimator:
         seconds, fps = seconds or _length_of(take), scene.render.fps / scene.render.fps_base
         armies = [unit for unit in self._units if unit.members and as_instances(take)]
         rigs = [(unit, unit.members or 1) for unit in self._units if not unit.members or not armies]
-        records = fps * sum(frame_bytes(unit.members, unit.has_props) for unit in armies)  # a second
+        records = fps * sum(unit.frame_bytes for unit in armies)  # a second
         if (members := sum(unit.members for unit, _ in rigs)) > MAX_MEMBERS_AS_RIGS:
             fault = f"the armies have {members:,} members, and {MAX_MEMBERS_AS_RIGS} can be real rigs"
             raise Problem("Bake", fault, "Set Armies to Instances, or lower their Counts")
         _require_few_bytes(records, seconds)
         _require_few_keys(sum(count for _, count in rigs), seconds, fps, scene.frame_start)
         frames = max(math.ceil(seconds * fps - 1e-4), 1) + 1
-        size = _SCENE + frames / fps * records
-        size += sum(_ARMY + _MEMBER * unit.members + unit.pose_bytes for unit in armies)
+        size = _SCENE + sum(unit.instance_bytes(frames) for unit in armies)
         size += sum(count * _rig_bytes(unit, seconds, as_strips(take)) for unit, count in rigs)
-        return BakeEstimate(frames, size)
+        brings_units = take and any(order.kind in _BRINGING for order in take.orders)
+        return BakeEstimate(frames, size, not (self._has_sources or brings_units))
+
+
+def counted_estimate(
+    scan: SceneScan, census: Census, slots: Slots, looks: set[int], frames: int, strips: bool
+) -> BakeEstimate:
+    """Estimate a bake whose units have all been counted. `looks` are those that become instances."""
+    seconds, size = (frames - 1) * scan.scene.render.fps_base / scan.scene.render.fps, float(_SCENE)
+    for look, count in Counter(slots.table.scene_unit.tolist()).items():
+        if scene_unit := census.roster.scene_units.get(look):
+            unit = _measure(scene_unit, scan, count * (look in looks))
+            size += unit.instance_bytes(frames) if unit.members else count * _rig_bytes(unit, seconds, strips)
+    return BakeEstimate(frames, size)
 
 
 def instanced_looks(census: Census, armies_as_instances: bool, frames: int, fps: float) -> set[int]:
@@ -120,7 +145,7 @@ def instanced_looks(census: Census, armies_as_instances: bool, frames: int, fps:
 
 def require_small_records(counts: Iterable[int], frames: int, fps: float) -> None:
     """Raise a Problem if instanced armies of these sizes are too much for a bake of this length."""
-    _require_few_bytes(fps * sum(frame_bytes(count, False) for count in counts), (frames - 1) / fps)
+    _require_few_bytes(fps * sum(frame_bytes(count, False, False) for count in counts), (frames - 1) / fps)
 
 
 def _require_few_bytes(a_second: float, seconds: float) -> None:
@@ -161,25 +186,33 @@ def _rig_bytes(unit: _UnitCost, seconds: float, as_strips: bool) -> float:
     return _OBJECT * (unit.objects + 1) + _BONE * unit.bones + keys * seconds
 
 
-def _measure(scene_unit: SceneUnit, scan: SceneScan) -> _UnitCost:
+def _measure(scene_unit: SceneUnit, scan: SceneScan, members: int) -> _UnitCost:
     bones = sum(len(part.obj.pose.bones) for part in scene_unit.parts if part.obj.pose)
     kind = scene_unit.unit_type
     has_foot_ik = bool(kind and kind.foot_ik and kind.locomotion == "LEGS")
     has_foot_ik = has_foot_ik and any(gait in wired_clips(kind) for gait in BLENDED_GAITS)
-    if not scene_unit.army:
-        return _UnitCost(0, len(scene_unit.parts), bones, 0, False, has_foot_ik)
+    if not members:
+        return _UnitCost(0, len(scene_unit.parts), bones, 0, False, has_foot_ik, False)
     vertices = pose_cache.vertex_count(scene_unit, scan.depsgraph, to_render=True)
     poses = min(_pose_count(scene_unit.unit_type, scan.scene.render), pose_cache.MOST_POSES)
-    posed = min(poses * vertices, pose_cache.room_for(sum(bool(each.army) for each in scan.scene_units)))
-    pose_bytes = _POSED_VERTEX * posed + _VERTEX * vertices
-    return _UnitCost(
-        scene_unit.army.count,
-        len(scene_unit.parts),
-        bones,
-        pose_bytes,
-        bool(props_of(scene_unit)),
-        has_foot_ik,
-    )
+    armies = max(sum(bool(each.army) for each in scan.scene_units), 1)
+    pose_bytes = _POSED_VERTEX * min(poses * vertices, pose_cache.room_for(armies)) + _VERTEX * vertices
+    has_props, tilts = bool(props_of(scene_unit)), _tilts(scene_unit, scan)
+    return _UnitCost(members, len(scene_unit.parts), bones, pose_bytes, has_props, has_foot_ik, tilts)
+
+
+def _tilts(scene_unit: SceneUnit, scan: SceneScan) -> bool:
+    """Whether it has a roll and a pitch. Flyers and boats do, and hulls and long bodies on uneven ground."""
+    kind = scene_unit.unit_type
+    if scene_unit.medium != Medium.LAND:
+        return True
+    stats = scene_unit.size.stats(kind)
+    if not kind or (kind.locomotion == "LEGS" and stats["length"] <= 2 * stats["radius"]):
+        return False
+    try:
+        return not scan.terrain()[1].is_level
+    except Problem:  # the scene check reports what is wrong with the landscape
+        return False
 
 
 def _pose_count(unit_type: UnitTypeProperties, render: RenderSettings) -> int:

@@ -30,7 +30,6 @@ class RunningBake:
 
     def __init__(self, context: Context, bake: Bake) -> None:
         self.bake = bake
-        self.plan = bake.plan
         self.steps = bake.steps()
         self.share = 0.0
         self.was_aborted = False
@@ -44,7 +43,7 @@ class RunningBake:
         until = time.monotonic() + TIME_SLICE
         while time.monotonic() < until:
             self.share = next(self.steps)
-        self._workspace.status_text_set(f"Baking {self.plan}: {self.share:.0%}. Esc cancels")
+        self._workspace.status_text_set(f"Baking {self.bake.plan}: {self.share:.0%}. Esc cancels")
         redraw_viewports()
 
     def end(self) -> None:

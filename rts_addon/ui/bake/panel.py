@@ -19,7 +19,7 @@ class RTS_PT_bake(SidebarPanel):
         row = layout.row(align=True)
         if baking := RunningBake.current:
             row.progress(factor=baking.share, text=f"{baking.share:.0%} (Esc cancels)")
-            layout.label(text=str(baking.plan))
+            layout.label(text=str(baking.bake.plan))
             return
         row.operator("rts.bake", text=f"Bake {take.name}" if take else "Bake", icon="RENDER_ANIMATION")
         if take and take.bake:

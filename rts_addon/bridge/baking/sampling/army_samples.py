@@ -20,9 +20,9 @@ TELEPORTED = "leapt"
 ALIGNMENT = 8
 
 
-def frame_bytes(count: int, has_props: bool) -> int:
-    """Returns the bytes that one frame of an army adds: position, heading, pose, teleport flag and props."""
-    return _aligned(count) * (12 + 4 + 4 + 1 + (4 if has_props else 0))
+def frame_bytes(count: int, has_props: bool, tilts: bool) -> int:
+    """Returns the bytes that a frame of an army adds: position, heading, pose, teleport flag, props, tilt."""
+    return _aligned(count) * (12 + 4 + 4 + 1 + 4 * has_props + 8 * tilts)
 
 
 class ArmySamples:

@@ -16,6 +16,7 @@ from bl_ext.user_default.rts_preview.bridge.playback.unit_camera import UnitCame
 from bl_ext.user_default.rts_preview.bridge.stage.node_builder import NodeBuilder
 from bl_ext.user_default.rts_preview.bridge.stage.stage import mark_throwaway
 from bl_ext.user_default.rts_preview.core import Move, Target, Use, World
+from bl_ext.user_default.rts_preview.core.scenario.orders import Spawn
 from bl_ext.user_default.rts_preview.ui.common import scene_summary
 
 from tests.blender.support.armies import gap, render, shapes, spawn
@@ -416,6 +417,18 @@ def test_the_size_that_is_told_beforehand_is_what_the_file_grows_by(file, count,
     bpy.ops.rts.bake()
     assert saved_size(tmp_path / "a") - before == pytest.approx(told.size, rel=0.15)
     assert take.baked_scene.frame_end == 1 + 24 * seconds
+
+
+def test_the_size_that_a_bake_tells_counts_later_units_and_their_tilt(tmp_path):
+    model = tag("UNIT", box("Glider"))
+    model.rts.is_model, model.rts.unit_type.locomotion = True, "AIR"
+    wave = Spawn(model.rts.unit_type.name, (0, 0), "wave", "red", 1000, time=0.5)
+    script(wave, Move(("wave#0",), (90, 0), time=3))
+    bake, before = Bake(bpy.context.scene, bpy.context.view_layer, 4), saved_size(tmp_path / "a")
+    assert str(bake.plan) == "97 frames, 0.1 MB or more"
+    list(bake.steps())
+    assert "about" in str(bake.plan)
+    assert saved_size(tmp_path / "a") - before == pytest.approx(bake.plan.size, rel=0.1)
 
 
 def test_a_bake_past_the_limit_is_refused_at_once_with_what_would_fit():
