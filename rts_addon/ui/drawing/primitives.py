@@ -24,9 +24,6 @@ WARNING: Colour = (1, 0.7, 0.2, 1)
 BACKDROP: Colour = (0.03, 0.03, 0.04, 0.78)
 SIDES = 28  # of a circle
 _POINT_SHADER = "POINT_FLAT_COLOR" if bpy.app.version >= (4, 5, 0) else "FLAT_COLOR"
-_CORNERS = np.array(
-    [[(np.cos(a), np.sin(a)) for a in np.pi / 2 * (turn + np.linspace(0, 1, 5))] for turn in range(4)]
-)
 
 
 def team_colour(team: str) -> Colour:
@@ -119,10 +116,9 @@ def fans(points: Floats, colours: ArrayLike) -> None:
 def plate_corners(boxes: ArrayLike, rounding: ArrayLike) -> Floats:
     """Return the triangles of rounded rectangles, given [N, 4] in pixels: left, bottom, right and top."""
     edges = np.reshape(boxes, (-1, 4))
-    radius = np.minimum(rounding, (edges[:, 2:] - edges[:, :2]).min(axis=1) / 2)[:, None]
-    centres = (edges + radius * (1, 1, -1, -1))[:, [[2, 3], [0, 3], [0, 1], [2, 1]]]
-    outlines = (centres[:, :, None] + radius[..., None, None] * _CORNERS).reshape(len(edges), 20, 2)
-    return outlines.take(_fan(20), axis=1)
+    radius = np.minimum(rounding, np.minimum(edges[:, 2] - edges[:, 0], edges[:, 3] - edges[:, 1]) / 2)
+    sides, offsets = _plate_pattern()
+    return edges.take(sides, axis=1) + radius[:, None, None] * offsets
 
 
 def plates(boxes: ArrayLike, rounding: float, colours: ArrayLike) -> None:
@@ -164,6 +160,15 @@ def text(words: str, x: float, y: float, size: float, colour: Colour = WHITE, al
 def _fan(count: int) -> Ints:
     """Return the corners of the triangles that fill a polygon of `count` points."""
     return np.ravel([(0, corner - 1, corner) for corner in range(2, count)])
+
+
+@cache
+def _plate_pattern() -> tuple[Ints, Floats]:
+    """For the corners of a plate's triangles: the edges that give x and y, and the offset in radii."""
+    angles = np.pi / 2 * (np.arange(4)[:, None] + np.linspace(0, 1, 5)).ravel()
+    sides = np.repeat([[2, 3], [0, 3], [0, 1], [2, 1]], 5, axis=0)
+    offsets = to_pairs(np.exp(1j * angles)) + np.where(sides < 2, 1, -1)
+    return sides[_fan(len(sides))], offsets[_fan(len(sides))]
 
 
 @cache

@@ -47,7 +47,7 @@ def draw_authored(
 
 
 def draw_playing(context: Context, viewport: Viewport, preview: GamePreview) -> None:
-    """Draw the order over a running game, from where its units are now."""
+    """Draw the order over a running game, from where its units are now, less those that are gone."""
     if not (order := _shown_order(context)):
         return
     world = preview.world
@@ -58,7 +58,7 @@ def draw_playing(context: Context, viewport: Viewport, preview: GamePreview) -> 
         if (first := world.units.row.get(ids[0])) is not None:
             rows = slice(first, first + len(ids))
             discs = np.column_stack([preview.render_state.position[rows], world.units.radius[rows]])
-            return _members(discs, members)
+            return _members(discs, members)[_members(preview.render_state.shown[rows], members)]
         if not (site := world.sites.factories.get(member_id(name, members) if members else name)):
             return _NONE
         return np.array([_disc_at(site.spec.position, world.ground.surface, site.radius)])
@@ -70,8 +70,8 @@ def _shown_order(context: Context) -> OrderProperties | None:
     return stored_orders.chosen_order(context.scene) if context.scene.rts.overlays.order else None
 
 
-def _members(discs: Discs, runs: str) -> Discs:
-    return discs[_member_mask(runs, len(discs))] if runs else discs
+def _members(rows: np.ndarray, runs: str) -> np.ndarray:
+    return rows[_member_mask(runs, len(rows))] if runs else rows
 
 
 @lru_cache(maxsize=8)

@@ -69,7 +69,7 @@ class GroundMarkers:
             sides = COARSE_SIDES if len(ringed) > MAX_SMOOTH_RINGS else _sides_for(sizes[ringed])
             in_view[ringed] = False
             rest = np.flatnonzero(in_view & (sizes < viewport.region.width))
-            dotted = rest[decluttering.one_a_cell(pixels.take(rest, axis=0), DOT_CELL * scale)]
+            dotted = rest[decluttering.one_a_cell(pixels.T.take(rest, axis=1).T, DOT_CELL * scale)]
         flat = feet[ringed, None, :2] + to_pairs(capsule_outlines(radii[ringed], half_axes[ringed], sides))
         centres = feet[ringed]
         if not drape:
@@ -78,8 +78,12 @@ class GroundMarkers:
             rims = _half_draped(centres, flat, drape)
         else:
             rims = drape(centres, flat)
-        dots = feet.take(dotted, axis=0), colours[dotted]
+        dots = feet.take(dotted, axis=0), colours.take(dotted, axis=0)
         return cls(primitives.joined(rims), colours[ringed], *dots, scale)
+
+    @property
+    def is_crowd(self) -> bool:
+        return len(self.rings) > MAX_SMOOTH_RINGS
 
     def draw_rings(self, width: float, opacity: float = 1) -> None:
         primitives.lines(self.rings, self.ring_colours * (1, 1, 1, opacity), width * self.scale)
@@ -131,7 +135,11 @@ class GroundDraw:
         self, feet: Floats, radii: Floats, colours: ArrayLike, half_axes: Points | None = None
     ) -> GroundMarkers:
         """Build rings round `feet`, whose heights have to be known."""
-        return GroundMarkers.of(self._viewport, feet, radii, colours, self._scale, self._rims, half_axes)
+        if self._world.ground.surface.is_level:
+            feet, drape = feet + self._lift, None
+        else:
+            drape = self._rims
+        return GroundMarkers.of(self._viewport, feet, radii, colours, self._scale, drape, half_axes)
 
     def on_floors(self, points: Floats) -> Floats:
         """Put points [N, 3] on the floors that are nearest to them."""

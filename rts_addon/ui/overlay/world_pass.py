@@ -65,7 +65,8 @@ def _draw_selection(running: GameSession, ground_draw: GroundDraw) -> None:
         ground_draw.lines(np.stack([feet[flyers], below], axis=1), colours[flyers] * (1, 1, 1, 0.6), 1.5)
         ground_draw.footprints(below, 0.3 * radii[flyers], colours[flyers]).draw(1.5)
     gpu.state.depth_test_set("NONE")
-    marks.draw_rings(2, opacity=0.3)  # faintly, also behind a tree
+    if not marks.is_crowd:  # where they would only veil the units in front
+        marks.draw_rings(2, opacity=0.3)  # faintly, also behind a tree
     marks.draw_dots()
     if running.planned_slots is not None and len(running.planned_slots) == len(rows):
         ground_draw.footprints(
