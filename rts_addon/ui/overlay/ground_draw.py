@@ -26,7 +26,7 @@ MARKER_COLOURS: dict[str, primitives.Colour] = {  # by the kind of marker
 }
 _UNIT_CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 97))
 MAX_SMOOTH_RINGS = 150  # up to this many units all get smooth rings, however small they look
-MAX_RINGS, COARSE_SIDES = 500, 10  # with more, only the nearest get rings, with fewer sides
+MAX_RINGS, COARSE_SIDES = 250, 10  # with more, only the nearest get rings, with fewer sides
 MAX_SAG = 0.25  # pixels between a side and the true circle
 # In pixels at an interface scale of 1.
 MIN_RING_RADIUS, DOT_SIZE, DOT_CELL = 5, 3, 5

@@ -59,14 +59,14 @@ def _draw_selection(running: GameSession, ground_draw: GroundDraw) -> None:
     feet, radii = preview.render_state.position.take(rows, axis=0), units.radius[rows]
     colours = colours.take(units.team[rows], axis=0)
     marks = ground_draw.footprints(feet, 1.15 * radii, colours, preview.render_state.half_axes(units, rows))
-    marks.draw_rings(2.5)
+    if not marks.is_crowd:  # which would hide most of them
+        marks.draw_rings(2.5)
     if 0 < len(flyers := np.flatnonzero(preview.render_state.altitude[rows])) <= MAX_STALKS:
         below = feet[flyers] - np.outer(preview.render_state.altitude[rows[flyers]], (0, 0, 1))
         ground_draw.lines(np.stack([feet[flyers], below], axis=1), colours[flyers] * (1, 1, 1, 0.6), 1.5)
         ground_draw.footprints(below, 0.3 * radii[flyers], colours[flyers]).draw(1.5)
     gpu.state.depth_test_set("NONE")
-    if not marks.is_crowd:  # where they would only veil the units in front
-        marks.draw_rings(2, opacity=0.3)  # faintly, also behind a tree
+    marks.draw_rings(2, opacity=0.45 if marks.is_crowd else 0.3)  # faintly, also behind a tree
     marks.draw_dots()
     if running.planned_slots is not None and len(running.planned_slots) == len(rows):
         ground_draw.footprints(
