@@ -88,13 +88,12 @@ def run_in_window(options: Namespace) -> None:
     def advance() -> float:
         try:
             next(steps)
-            return 0.01
         except StopIteration:
-            status = 0
+            exit_at_once(0)
         except BaseException:
             traceback.print_exc()
-            status = 1
-        exit_at_once(status)
+            exit_at_once(1)
+        return 0.01
 
     bpy.app.timers.register(advance, first_interval=0.5)
 
