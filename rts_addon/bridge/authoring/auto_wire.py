@@ -123,7 +123,7 @@ class _AutoWire:
             table = ClipTable(parts, height, {"clip": [sample(action, parts)]}, in_place=["clip"])
             start, end = action.frame_range
             track = self._scratch_rig.track(table, "clip", poses=poses)
-            self._motions[action, poses] = ClipMotion(track, (end - start) / scene_fps(), height)
+            self._motions[action, poses] = ClipMotion(track, (end - start) / scene_fps(), height, scene_fps())
         return self._motions[action, poses]
 
     def _wire_by_name(self, state: str) -> None:

@@ -26,6 +26,7 @@ class ClipMotion:
     track: Floats
     seconds: float
     height: float  # of the unit
+    fps: float
 
     @property
     def is_pose(self) -> bool:
@@ -42,6 +43,7 @@ class ClipMotion:
         if self.reach < 1e-6 or len(self.track) < 3:
             return True
         step = np.linalg.norm(self.track[[1, -1]] - self.track[[0, -2]], axis=2).max()
+        step *= max(1, (len(self.track) - 1) / max(self.seconds * self.fps, 1))  # at least a frame's worth
         gap = np.linalg.norm(self.track[-1] - self.track[0], axis=1).max()
         return bool(gap < max(LOOP_GAP * self.height, 2 * step) and gap < 0.8 * self.reach * self.height)
 

@@ -143,3 +143,9 @@ def test_forward_is_not_taken_from_a_stance_and_a_later_gait_corrects_it():
 def test_a_clip_that_hardly_gets_anywhere_is_not_taken_for_backing():
     gait("Walk"), gait("Take", step=-0.3, frames=130)
     assert wired(tag("UNIT", biped())) == {"walk": "Walk"}
+
+
+def test_a_short_cycle_that_leaves_out_its_last_frame_is_not_doubted():
+    run = gait("Run", frames=8)
+    run.use_frame_range, run.frame_start, run.frame_end = True, 0, 7
+    assert tag("UNIT", biped()).rts.unit_type.wiring["run"].doubt == ""
