@@ -16,6 +16,8 @@ from ..base.arrays import Bools, Floats, Ints
 from ..base.geometry2d import Points, cross, to_pairs, unit
 from .geometry.level import Medium, NavigationSettings, Obstacle, Terrain
 from .ground.ground import ground_for
+from .ground.mesh_ground import MeshGround
+from .ground.storeys import behind_walls
 from .layers.layer_stack import LayerStack
 from .layers.nav_layer import NavLayer
 from .layers.route_graph import Spot
@@ -32,6 +34,7 @@ MAX_DIVISIONS = 64  # of the map's side. On a larger map the longest edge grows
 MAX_TRIANGLES = 300_000  # of one layer, beyond which none is subdivided further
 MAX_ROUNDS = 12  # of subdivision. Slivers along a step would never come to an end
 BISECTIONS = 7
+MOSTLY = 0.8  # of an island's rim has to be inside a solid for it to be left out
 BATCH = 5000  # points that are sampled between two pauses
 
 _SAMPLE = np.dtype([("point", complex), ("room", float), ("z", float), ("speed", float)])
@@ -121,9 +124,23 @@ def _surface(navigator: Navigator, radius: float, height: float) -> Work[Walkabl
         islands.append(labels[parents])
         speeds.append(np.median(corners, axis=1) if len(corners) else np.zeros(0))
     yield
-    return _assembled(
-        np.concatenate(vertices), np.concatenate(triangles), np.concatenate(islands), np.concatenate(speeds)
-    )
+    samples, faces, labels = np.concatenate(vertices), np.concatenate(triangles), np.concatenate(islands)
+    kept = ~np.isin(labels, _islands_in_solids(stack, samples, faces, labels, radius, height))
+    return _assembled(samples, faces[kept], labels[kept], np.concatenate(speeds)[kept])
+
+
+def _islands_in_solids(
+    stack: LayerStack, samples: np.ndarray, triangles: Ints, labels: Ints, radius: float, height: float
+) -> Ints:
+    """Return the labels of the islands inside walls and rocks that are sunk into the ground."""
+    if not isinstance(stack.ground, MeshGround) or len(np.unique(labels)) < 2:
+        return labels[:0]
+    rim = np.flatnonzero(samples["room"][triangles].ravel() < radius / 4)
+    rim = rim[:: len(rim) // BATCH + 1]
+    feet, label = samples[triangles.ravel()[rim]], labels[rim // 3]
+    chests = np.column_stack([to_pairs(feet["point"]), feet["z"] + height / 2])
+    inside = behind_walls(stack.ground, chests, 2 * radius)
+    return np.flatnonzero(np.bincount(label, inside) > MOSTLY * np.bincount(label))
 
 
 def _assembled(samples: np.ndarray, triangles: Ints, labels: Ints, speeds: Floats) -> WalkableSurface:

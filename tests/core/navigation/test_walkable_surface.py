@@ -5,7 +5,7 @@ import pytest
 
 from rts_addon.core.navigation.geometry.level import NavigationSettings, Obstacle
 from rts_addon.core.navigation.walkable_surface import NavigationLevel, build_in_steps, walkable_surface
-from tests.core.navigation.soups import HEIGHT, RADIUS, box, bridge, navigator_of, quad, terrain_of
+from tests.core.navigation.soups import HEIGHT, RADIUS, box, bridge, navigator_of, quad, terrain_of, turned
 
 
 def covering(surface, point):
@@ -66,3 +66,16 @@ def test_a_road_keeps_its_width_where_walls_are_near():
     surface = walkable_surface(navigator, RADIUS, HEIGHT)
     for x, speed in ((-1.3, 1), (-0.75, 2), (0.75, 2), (1.3, 1)):
         assert {surface.speed[covering(surface, (x, y))[0][0]] for y in np.arange(-3, 3, 0.13)} == {speed}
+
+
+@pytest.mark.parametrize("angle", [0, 0.6])
+def test_the_ground_inside_a_sunken_wall_is_no_island_but_a_shut_room_is(angle):
+    walls = [box(x, x + 0.3, -3, 3, 0, 3) for x in (-8, -3.3)] + [
+        box(-8, -3, y, y + 0.3, 0, 3) for y in (-3, 2.7)
+    ]
+    parts = quad(-10, 10, -6, 6), box(2, 6, -3, 3, -0.5, 3), *walls, quad(-8, -3, -3, 3, 3.01)
+    surface = walkable_surface(navigator_of(*(turned(part, angle) for part in parts)), RADIUS, HEIGHT)
+    in_wall, in_room = (np.array([np.cos(angle), np.sin(angle)]) * x + 0.01 for x in (4.1, -5.4))
+    assert covering(surface, in_wall)[1] == pytest.approx([3])
+    assert sorted(covering(surface, in_room)[1]) == pytest.approx([0, 3.01])
+    assert surface.island_count == 4

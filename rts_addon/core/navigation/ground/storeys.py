@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
-from ...base.geometry2d import Points, cut, to_pairs, to_points
+from ...base.geometry2d import Points, cut, least_of_each, to_pairs, to_points
 from .mesh_ground import MeshGround
 
 MAX_SAMPLES = 4000  # of the floors along one object's edges
@@ -103,14 +103,38 @@ def inside_solids(ground: MeshGround, points: Floats, outside: Floats) -> Bools:
     More of the faces over such a point look up than down. That also holds under a roof of no thickness, so
     the point has to be hidden from one that is known to be `outside` too.
     """
+    inside = _under_a_top(ground, points)
+    if inside.any():
+        inside[inside] = ground.blocks_sight(np.tile(outside, (int(inside.sum()), 1)), points[inside])
+    return inside
+
+
+def behind_walls(ground: MeshGround, points: Floats, reach: float) -> Bools:
+    """Whether each point [N, 3] is inside a solid, judged from a wall within `reach` of it.
+
+    It has the back of a top over it, and sees the back of the nearest wall. A room's walls face inwards.
+    """
+    index, plan = ground.index, to_points(points[:, :2])
+    row, triangle = index.in_boxes(plan - reach * (1 + 1j), plan + reach * (1 + 1j))
+    beside = (index.lowest[triangle] < points[row, 2]) & (points[row, 2] < index.highest[triangle])
+    row, triangle = row[beside], triangle[beside]
+    nearest = least_of_each(row, np.abs(index.nearest_in_plan(triangle, plan[row]) - plan[row]))
+    row, triangle = row[nearest], triangle[nearest]
+    corners = index.corners[:, triangle]
+    a, b, c = np.stack([index.plan.real[corners], index.plan.imag[corners], index.z[corners]], axis=-1)
+    side = (np.cross(b - a, c - a) * (points[row] - a)).sum(axis=1)
+    behind = np.zeros(len(points), bool)
+    behind[row] = (side < 0) != index.faces_down[triangle]  # the index has turned those over
+    return behind & _under_a_top(ground, points)
+
+
+def _under_a_top(ground: MeshGround, points: Floats) -> Bools:
+    """Whether more of the faces over each point look up than down."""
     plan = to_points(points[:, :2])
     row, triangle = ground.index.pierced(plan)
     over = ground.index.plane_height(triangle, plan[row]) > points[row, 2]
     signs = np.where(ground.index.faces_down[triangle[over]], -1, 1)
-    inside = np.bincount(row[over], signs, minlength=len(points)) > 0
-    if inside.any():
-        inside[inside] = ground.blocks_sight(np.tile(outside, (int(inside.sum()), 1)), points[inside])
-    return inside
+    return np.bincount(row[over], signs, minlength=len(points)) > 0
 
 
 def _rings_towards_origin(cells: Points) -> tuple[list[Points], list[Ints]]:
