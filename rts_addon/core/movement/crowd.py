@@ -87,8 +87,6 @@ class Crowd(UnitState):
 
         With `queue`, units that are already on a group move go there afterwards, and the others at once.
         """
-        if np.count_nonzero(self._agents.cruising[rows]):
-            self._cruise.stop()
         self._group_moves.request(
             rows, MoveRequest(to_point(target), formation, facing, width, speed, spacing, z_of(target)), queue
         )
@@ -217,7 +215,7 @@ class Crowd(UnitState):
 
     @property
     def cruising_count(self) -> int:
-        """How many members of formations walk straight on, without steering."""
+        """How many units walk straight on, without steering."""
         return int(np.count_nonzero(self._agents.cruising))
 
     def way_left(self, rows: Ints) -> Floats:

@@ -1,13 +1,15 @@
-"""Cruising: the members of a large formation that nothing disturbs go straight on, without steering.
+"""Cruising: the units of a large crowd that nothing disturbs go straight on, without steering.
 
-About once a second, a review gives each member its velocity until the next, and looks ahead for that time.
+About once a second, a review gives each unit its velocity until the next, and looks ahead for that time.
 Those who might meet a wall, a stranger or each other are steered as usual, and so is a band round them, which
 takes up the disturbance. The others leave the neighbour list, and a tick only adds their velocities.
+
+A stranger is a unit of another group: a formation, or those with orders of their own who head the same way.
 """
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Bools, Floats, Ints
 from ..base.clock import DT
 from ..base.geometry2d import Points, dot, to_pairs, to_points, wrapped
 from ..navigation.navigator import Navigator
@@ -15,7 +17,7 @@ from .common.agent_state import AgentState
 from .common.broad_phase import overlapping_pairs
 from .common.cell_hash import SLOTS, cells_of, cells_round, mark_round
 from .common.settings import MovementSettings
-from .common.vectors import TINY, length
+from .common.vectors import TINY, length, sum_by_row
 from .formations.group import FormationGroup
 from .formations.group_moves import GroupMoves
 from .locomotion.constraints import MotionConstraints
@@ -31,13 +33,16 @@ MIN_REVIEW_TICKS, MAX_REVIEW_TICKS = 10, 30
 EASING_TICKS = 8  # in which a new velocity and heading are taken up
 MAX_CHANGE = 0.25  # of the velocity at a review, as a share of the pace; and of the heading, in radians
 MAX_DRIFT = 0.5  # share of its pace by which a member's velocity may differ from its group's
+SECTORS = 16  # of the compass, each of which makes one group of the units with orders of their own
+MAX_LONE_DRIFT = 0.25  # as MAX_DRIFT, for those
+LAST_LEG = 3 * REVIEW_DISTANCE  # radii from its goal within which such a unit steers
 PAIR_SLACK = 0.14  # share of the way to the next review by which a member's reach is extended to find pairs
 MOST_NEIGHBOURS = 16  # that are tried in each strip; a heap has a conflict among any so many
 WALL_ROOM, BAND = 2.0, 8.0  # radii
 
 
 class CruiseControl:
-    """Chooses the members that cruise, and moves them."""
+    """Chooses the units that cruise, and moves them."""
 
     def __init__(
         self,
@@ -82,7 +87,7 @@ class CruiseControl:
     def _is_disturbed(self) -> bool:
         """Whether a cruiser has been woken or has another order, or anybody is faster than was foreseen."""
         agents = self._agents
-        changed = self._sleep.woken() | self._follower.independent | ~agents.walking
+        changed = self._sleep.woken() | agents.redirected | ~agents.walking
         return bool(np.count_nonzero(agents.cruising & changed) or agents.pace.max() > self._top_pace)
 
     def _advance(self) -> None:
@@ -100,7 +105,8 @@ class CruiseControl:
         """Choose who cruises until the next review."""
         agents, self.next_review = self._agents, tick + MAX_REVIEW_TICKS
         enough = max(FEWEST_CRUISERS, LEAST_SHARE * np.count_nonzero(agents.walking))
-        if sum(len(group.rows) for group in groups) < enough or self._navigator.ground.has_speeds:
+        marching = np.count_nonzero(agents.travelling & ~agents.at_work)
+        if marching < enough or self._navigator.ground.has_speeds:
             self.stop()
             return
         wanted = agents.desired_motion()[0]
@@ -122,6 +128,7 @@ class CruiseControl:
     def _take(self, rows: Ints) -> None:
         agents, before = self._agents, self._rows
         agents.cruising[before], agents.cruising[rows] = False, True
+        agents.redirected[:] = False
         self._constraints.facing.resume(before[~agents.cruising[before]])
         self._sleep.note_cruisers(rows)
         self._rows, self._position, self._velocity = rows, agents.position[rows], agents.velocity[rows]
@@ -139,7 +146,20 @@ class CruiseControl:
             if len(rows := rows[steady[rows]]):
                 drift = wanted[rows] - wanted[rows].mean()
                 group_of[rows[length(drift) < MAX_DRIFT * agents.pace[rows]]] = number
+        rows, sector = self._lone_walkers(steady, wanted)
+        group_of[rows] = len(groups) + 1 + sector
         return group_of
+
+    def _lone_walkers(self, steady: Bools, wanted: Points) -> tuple[Ints, Ints]:
+        """Return the steady units that walk straight at distant goals of their own, and each one's sector."""
+        agents = self._agents
+        rows = (steady & self._follower.independent & agents.travelling & ~agents.at_work).nonzero()[0]
+        far = length(agents.goal[rows] - agents.position[rows]) > LAST_LEG * agents.bodies.radius[rows]
+        rows = rows[far & (agents.steer_target[rows] == agents.goal[rows])]
+        sector = np.rint(np.angle(wanted[rows]) * (SECTORS / (2 * np.pi))).astype(np.intp) % SECTORS
+        mean = sum_by_row(sector, wanted[rows], SECTORS)[sector] / np.bincount(sector)[sector]
+        alike = length(wanted[rows] - mean) < MAX_LONE_DRIFT * agents.pace[rows]
+        return rows[alike], sector[alike]
 
     def _undisturbed(
         self, group_of: Ints, wanted: Points, seconds: float, settings: MovementSettings

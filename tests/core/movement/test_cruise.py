@@ -1,4 +1,4 @@
-"""A large formation cruises on open ground, and steers again for whatever it might meet."""
+"""A large crowd cruises on open ground, and steers again for whatever it might meet."""
 
 import numpy as np
 import pytest
@@ -21,9 +21,9 @@ def small_groups_cruise(monkeypatch):
     monkeypatch.setattr(cruise, "LEAST_SHARE", 0.2)
 
 
-def play(*pieces, orders=(), seconds=28):
+def play(*pieces, orders=(), seconds=28, march=(MARCH,)):
     """Return the world, everybody's track [ticks, N, 2], and how many cruised in each tick."""
-    world = build_world(*ARMY, *pieces, size=300, orders=[MARCH, *orders])
+    world = build_world(*ARMY, *pieces, size=300, orders=[*march, *orders])
     track, cruising = [], []
     for _ in range(seconds * 30):
         world.step()
@@ -78,6 +78,15 @@ def test_a_cruiser_obeys_at_once(order):
     assert cruising[175] == 100
     before, after = np.diff(track[:, 0, 0])[[175, 186]]
     assert after < before / 2
+
+
+def test_units_with_goals_of_their_own_cruise_side_by_side_and_stop_on_them():
+    goals = [(unit.position[0] + 25, unit.position[1] * 1.1) for unit in ARMY]
+    world, track, cruising = play(
+        seconds=11, march=[Move((name,), goal) for name, goal in zip(ALL, goals, strict=True)]
+    )
+    assert (cruising == 100).sum() > 100
+    assert np.abs(track[-1] - goals).max() < 0.01 and worst_overlap(world, track) < 0
 
 
 def test_a_seek_into_a_cruise_equals_the_play():

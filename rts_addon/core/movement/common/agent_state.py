@@ -32,7 +32,7 @@ _STEERING_ONLY = {
 _READ_BY_STEERING = {"row", "movable", "target", "throttle", "travelling", "queue_head", "at_work"}
 _READ_BY_STEERING |= {"slowing", "_haste", "sought"}
 _ORDERS_ONLY = {"target_z", "final_facing", "path_status", "group_path_status"}
-_ORDERS_ONLY |= {"cruising", "_pace_factor", "_rules", "_speed_factor", "_has_speed"}
+_ORDERS_ONLY |= {"cruising", "redirected", "_pace_factor", "_rules", "_speed_factor", "_has_speed"}
 
 
 class PathStatus(IntEnum):
@@ -79,7 +79,8 @@ class AgentState(NarrowState):
 
     walking = per_unit(False)  # under orders, or on its way back after making room
     travelling = per_unit(False)  # under orders
-    cruising = per_unit(False)  # walking straight on in its formation, and left out of steering
+    cruising = per_unit(False)  # walking straight on with its group, and left out of steering
+    redirected = per_unit(False)  # it has got a new goal since the cruisers were chosen
     displaced = per_unit(False)  # idle, and away from its spot
     queueing = per_unit(False)  # walking, but waiting its turn behind a queue head
     queue_head = per_unit(False)  # told to wait, until its next order
@@ -234,7 +235,7 @@ class AgentState(NarrowState):
         if not self.mobility.all_on_land:  # only the land has floors
             z = np.where(self.mobility.medium[rows], np.nan, z)
         self.target_z[rows] = self.goal_z[rows] = z
-        self.walking[rows] = True
+        self.walking[rows] = self.redirected[rows] = True
         self.best_remaining[rows] = np.inf
         self.stall_time[rows] = 0
 
