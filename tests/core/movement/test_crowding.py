@@ -169,6 +169,16 @@ def test_units_sent_one_by_one_to_one_spot_gather_round_it_and_rest(steering):
     assert stage.worst_overlap(slice(-1, None)) < 0.01
 
 
+def test_fast_units_with_priority_do_not_walk_into_a_slow_one_that_they_push():
+    lane = [Obstacle((0, y), size=(60, 1)) for y in (-1.1, 1.1)]
+    stage = Stage([(-1.2 * rank, 0) for rank in range(4)], lane, speed=[0.3, 4, 4, 4])
+    stage.bodies.priority[1:] = 1
+    for row in stage.all:
+        stage.send(row, (20 - row, 0))
+    stage.run(4)
+    assert stage.worst_overlap() < 0.12
+
+
 def test_two_groups_pass_one_gap_in_opposite_directions():
     stage = Stage([*block(9, (-10, 0)), *block(9, (10, 0))], wall_with_gap(2.4))
     stage.crowd.march(stage.all[:9], (10, 0))

@@ -11,7 +11,7 @@ from ...base.clock import DT
 from ...base.geometry2d import Points
 from ..common.agent_state import AgentState
 from ..common.avoidance_priority import avoidance_shares
-from ..common.vectors import TINY, length
+from ..common.vectors import TINY, clamp_length, length
 from .neighbour_list import MAX_SPEED_FACTOR, NeighbourList
 from .pairs import NeighbourPairs, PairForces
 from .wall_collision import WallCollider
@@ -81,13 +81,30 @@ class ContactSolver:
         if not (np.count_nonzero(impulse) or np.count_nonzero(correction())):
             return velocity, impulse
         forces = PairForces(pairs, of_first, of_second)
-        velocity = self._walls.resist(forces.add(impulse, velocity))
+        overrun = self._overrun(pairs, gap)
+
+        def push(amount: Floats) -> None:
+            self._walls.resist(forces.add(amount, velocity))
+            if len(overrun):
+                velocity[overrun] = clamp_length(velocity[overrun], MAX_SPEED_FACTOR * agents.pace[overrun])
+
+        push(impulse)
         for iteration in range(1, MAX_ITERATIONS + 1):
             impulse += (change := correction())
-            self._walls.resist(forces.add(change, velocity))
+            push(change)
             if MIN_ITERATIONS <= iteration < MAX_ITERATIONS and not np.count_nonzero(change > tolerated):
                 break
         return velocity, impulse
+
+    def _overrun(self, pairs: NeighbourPairs, gap: Floats) -> Ints:
+        """Return the units that a faster one has walked into.
+
+        The solver has to know their top speed, or it would count on pushing them faster than they can go.
+        """
+        if not len(deep := (gap < -CRUSHED * pairs.contact_distance).nonzero()[0]):
+            return deep
+        first, second, pace = pairs.first[deep], pairs.second[deep], self._agents.pace
+        return np.concatenate([first[pace[first] < pace[second]], second[pace[second] < pace[first]]])
 
     def _shares(self, pairs: NeighbourPairs) -> tuple[Floats, Floats]:
         """Return each side's share of a correction. Priority fades with overlap, so it crushes nobody."""
