@@ -194,17 +194,20 @@ class Animator(UnitState):
     def _read_facts(self, tick: int) -> tuple[Floats, Ints]:
         """Return each unit's speed, and its facts: the bits of the conditions that hold."""
         units, gaits = self._units, self._gaits
-        speed, rows = np.zeros(len(units)), rows_to_update((units.velocity != 0).view(np.uint16)[:, 0] != 0)
+        has_speed = (units.velocity != 0).view(np.uint16)[:, 0] != 0  # as any(axis=1), but far quicker
+        speed, rows = np.zeros(len(units)), rows_to_update(has_speed)
         speed[rows] = length(to_points(units.velocity)[rows])
         gaits.sense(speed, tick)
         self._loaded = units.load > 0
+        if np.count_nonzero(wounded := units.health < units.full_health):
+            wounded = units.health < WOUNDED_BELOW * units.full_health
         holds: dict[str, Bools] = {
             "moving": gaits.moving,
             "running": gaits.running,
             "loaded": self._loaded,
             "working": units.stroking,
             "fighting": units.fighting,
-            "wounded": units.health < WOUNDED_BELOW * units.full_health,
+            "wounded": wounded,
             "flinching": (units.flinching_until > tick) | (units.reacting_until > tick),
             "dead": ~units.alive,
         }
