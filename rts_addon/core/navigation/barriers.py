@@ -104,6 +104,11 @@ class BarrierProbe:
             for end, z in ((0, probes.z), (-1, end_z))
         )
         is_walled = self._ground.blocks_sight(*knees)
+        # A line over both floors clears any ledge between them, so what it meets is a wall.
+        over_both = np.maximum(probes.z, end_z) + step + 0.1 * radius
+        stands_between = self._ground.blocks_sight(
+            *(np.column_stack([to_pairs(points[:, end]), over_both]) for end in (0, -1))
+        )
         holes = floor < np.minimum(probes.z, end_z)[:, None] - step
         jump = np.abs(np.diff(np.maximum(floor, floor.max() - MAX_DROP * radius))).max(axis=1)
         is_covered = (ceiling - floor).min(axis=1) < self._height
@@ -121,8 +126,7 @@ class BarrierProbe:
             elif no_go[row].any() and not is_walled[row]:
                 barrier = "NO_GO", 2 * radius, edge
             else:
-                is_wall = is_walled[row] and abs(end_z[row] - probes.z[row]) <= step
-                barrier = "STEEP", max(jump.item(row), self._height * is_wall), edge
+                barrier = "STEEP", max(jump.item(row), self._height * stands_between[row]), edge
             found.append(Barrier(barrier[0], float(barrier[1]), barrier[2], probes.z.item(row)))
         return found
 

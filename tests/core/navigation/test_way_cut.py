@@ -77,3 +77,8 @@ def test_an_order_is_diagnosed_once_and_the_game_is_the_same_without(monkeypatch
     assert len(calls) == 1 and len(problems) == 9
     assert all("the way is too low at (5." in each.detail and each.label == "Too low" for each in problems)
     assert tuple(state) == played(lambda *_: None)[1:]
+
+
+def test_a_shut_gate_is_blamed_and_not_the_wall_beside_a_terrace():
+    shut = navigator_of(*yard(), box(5, 6, -2, 2, 0, 4), quad(-3, 3, 3, 5, 0, 1.5))
+    assert math.dist(cut_of(shut, (3, 0, 0), start=(15, 0, 0)).position[:2], (5.5, 0)) < 2
