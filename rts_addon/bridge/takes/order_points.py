@@ -43,6 +43,6 @@ def as_text(points: Iterable[Place]) -> str:
 
     def coordinates(point: Place) -> str:
         style = ".3g" if max(map(abs, point)) < 999 else ".0f"
-        return ", ".join(format(value, style) for value in point)
+        return ", ".join(format(round(value, 2) + 0.0, style) for value in point)
 
     return " > ".join(map(coordinates, points))
