@@ -17,7 +17,7 @@ from ..base.geometry2d import Points, cross, to_pairs, unit
 from .geometry.level import Medium, NavigationSettings, Obstacle, Terrain
 from .ground.ground import ground_for
 from .ground.mesh_ground import MeshGround
-from .ground.storeys import behind_walls
+from .ground.storeys import behind_walls, under_a_top
 from .layers.layer_stack import LayerStack
 from .layers.nav_layer import NavLayer
 from .layers.route_graph import Spot
@@ -34,7 +34,7 @@ MAX_DIVISIONS = 64  # of the map's side. On a larger map the longest edge grows
 MAX_TRIANGLES = 300_000  # of one layer, beyond which none is subdivided further
 MAX_ROUNDS = 12  # of subdivision. Slivers along a step would never come to an end
 BISECTIONS = 7
-MOSTLY = 0.8  # of an island's rim has to be inside a solid for it to be left out
+BEHIND_WALLS = 0.05  # of the triangles inside a solid. The others see parts that overlap it, or no wall
 BATCH = 5000  # points that are sampled between two pauses
 
 _SAMPLE = np.dtype([("point", complex), ("room", float), ("z", float), ("speed", float)])
@@ -132,15 +132,22 @@ def _surface(navigator: Navigator, radius: float, height: float) -> Work[Walkabl
 def _islands_in_solids(
     stack: LayerStack, samples: np.ndarray, triangles: Ints, labels: Ints, radius: float, height: float
 ) -> Ints:
-    """Return the labels of the islands inside walls and rocks that are sunk into the ground."""
+    """Return the labels of the islands inside walls and rocks that are sunk into the ground.
+
+    Such an island lies wholly under the back of a top, sees the backs of walls, and is not the largest.
+    """
     if not isinstance(stack.ground, MeshGround) or len(np.unique(labels)) < 2:
         return labels[:0]
-    rim = np.flatnonzero(samples["room"][triangles].ravel() < radius / 4)
-    rim = rim[:: len(rim) // BATCH + 1]
-    feet, label = samples[triangles.ravel()[rim]], labels[rim // 3]
-    chests = np.column_stack([to_pairs(feet["point"]), feet["z"] + height / 2])
-    inside = behind_walls(stack.ground, chests, 2 * radius)
-    return np.flatnonzero(np.bincount(label, inside) > MOSTLY * np.bincount(label))
+    largest = np.bincount(labels, _areas(samples["point"][triangles])).argmax()
+    rows = np.flatnonzero(labels != largest)
+    rows = rows[:: len(rows) // BATCH + 1]
+    corners, label = samples[triangles[rows]], labels[rows]
+    chests = np.column_stack(
+        [to_pairs(corners["point"].mean(axis=1)), corners["z"].mean(axis=1) + height / 2]
+    )
+    is_covered = np.bincount(label, ~under_a_top(stack.ground, chests)) == 0
+    behind = np.bincount(label, behind_walls(stack.ground, chests, 2 * radius))
+    return np.flatnonzero(is_covered & (behind > BEHIND_WALLS * np.bincount(label)))
 
 
 def _assembled(samples: np.ndarray, triangles: Ints, labels: Ints, speeds: Floats) -> WalkableSurface:

@@ -103,17 +103,14 @@ def inside_solids(ground: MeshGround, points: Floats, outside: Floats) -> Bools:
     More of the faces over such a point look up than down. That also holds under a roof of no thickness, so
     the point has to be hidden from one that is known to be `outside` too.
     """
-    inside = _under_a_top(ground, points)
+    inside = under_a_top(ground, points)
     if inside.any():
         inside[inside] = ground.blocks_sight(np.tile(outside, (int(inside.sum()), 1)), points[inside])
     return inside
 
 
 def behind_walls(ground: MeshGround, points: Floats, reach: float) -> Bools:
-    """Whether each point [N, 3] is inside a solid, judged from a wall within `reach` of it.
-
-    It has the back of a top over it, and sees the back of the nearest wall. A room's walls face inwards.
-    """
+    """Whether each point [N, 3] sees the back of the nearest wall within `reach`, as none in a room does."""
     index, plan = ground.index, to_points(points[:, :2])
     row, triangle = index.in_boxes(plan - reach * (1 + 1j), plan + reach * (1 + 1j))
     beside = (index.lowest[triangle] < points[row, 2]) & (points[row, 2] < index.highest[triangle])
@@ -125,11 +122,11 @@ def behind_walls(ground: MeshGround, points: Floats, reach: float) -> Bools:
     side = (np.cross(b - a, c - a) * (points[row] - a)).sum(axis=1)
     behind = np.zeros(len(points), bool)
     behind[row] = (side < 0) != index.faces_down[triangle]  # the index has turned those over
-    return behind & _under_a_top(ground, points)
+    return behind
 
 
-def _under_a_top(ground: MeshGround, points: Floats) -> Bools:
-    """Whether more of the faces over each point look up than down."""
+def under_a_top(ground: MeshGround, points: Floats) -> Bools:
+    """Whether more of the faces over each point [N, 3] look up than down."""
     plan = to_points(points[:, :2])
     row, triangle = ground.index.pierced(plan)
     over = ground.index.plane_height(triangle, plan[row]) > points[row, 2]
