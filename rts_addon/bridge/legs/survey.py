@@ -1,6 +1,7 @@
 """Plays a rig's standing and walking clips in Blender, and records what its joints and low vertices do."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -120,10 +121,14 @@ class RigSurvey:
         """Fix a moving point [P, 3] to each joint. Returns its local places [J, 4] and RMS errors [J]."""
         matrices = self.matrices[:, joints]
         point = np.column_stack([track, np.ones(len(track))])[:, None, :, None]
-        has_size = np.abs(np.linalg.det(matrices)) > 1e-30  # a clip may scale a bone away
-        local = (np.linalg.inv(np.where(has_size[..., None, None], matrices, np.eye(4))) @ point).mean(axis=0)
+        local = (self._inverses[:, joints] @ point).mean(axis=0)
         errors = lengths((matrices @ local - point)[..., 0])
         return local[..., 0], np.sqrt((errors**2).mean(axis=0))
+
+    @cached_property
+    def _inverses(self) -> Floats:
+        has_size = np.abs(np.linalg.det(self.matrices)) > 1e-30  # a clip may scale a bone away
+        return np.linalg.inv(np.where(has_size[..., None, None], self.matrices, np.eye(4)))
 
     def swing_of(self, track: Floats, joint: int) -> float:
         """Return how far back and forth the joint alone would carry a point [P, 3] during the walk."""

@@ -105,6 +105,7 @@ def _collect_instances(
     matrix, persistent_id = array("f", [0] * 16), array("i", [0] * DEEPEST)
     scatterer, row, every = None, 0, iter(depsgraph.object_instances)
     known: dict[Any, list[int]] = {}
+    readers: dict[int, tuple[Any, Any]] = {}  # by address, since Blender shows all instances at the same few
     for instance in every:
         if not instance.is_instance:  # an object comes just before its instances
             if not waiting:
@@ -120,8 +121,11 @@ def _collect_instances(
                 rows_of.append(rows)
             rows.append(row)
             row += 1
-            instance.path_resolve("matrix_world", False).foreach_get(matrix)  # far quicker than a Matrix
-            instance.persistent_id.foreach_get(persistent_id)
+            if not (read := readers.get(address := instance.as_pointer())):
+                as_array = instance.path_resolve("matrix_world", False)  # far quicker than a Matrix
+                read = readers[address] = as_array.foreach_get, instance.persistent_id.foreach_get
+            read[0](matrix)
+            read[1](persistent_id)
             matrices += matrix
             ids += persistent_id
     deque(every, 0)  # the rest, such as armies, goes by without Python
