@@ -57,7 +57,6 @@ def measure(options: Namespace) -> Iterator[None]:
         field.add_battle(options.units)
         preview = play()
     running, times = session.required_game(), list[float]()
-    running.paused, preview.scene.rts.takes[0].order_index = True, -1
     preview.advance(options.seconds * TICK_RATE)
 
     def timed(draw: Callable[..., None], context: bpy.types.Context) -> None:
@@ -73,7 +72,6 @@ def measure(options: Namespace) -> Iterator[None]:
             preview.selected = preview.world.units.alive & (preview.world.units.team == team)
             times.clear()
             while len(times) < 2 * options.frames:
-                running.step(1)
                 yield
             passes = times[::2], times[1::2], np.add(times[::2], times[1::2])
             print_row(name, f"{preview.selected.sum():,}", *(f"{median(each):.2f} ms" for each in passes))
