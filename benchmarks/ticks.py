@@ -45,22 +45,24 @@ def tick_times(scenario: ScenarioData, seconds: float) -> Floats:
     return 1e3 * np.array([seconds_taken(world.step) for _ in range(to_ticks(seconds))])
 
 
-def _levels(units: int, map_size: int) -> Iterator[tuple[str, ScenarioData]]:
-    with tempfile.TemporaryDirectory() as folder:
-        maps = {path.stem: map_scenario(path, units) for path in find_maps(map_size, 20, Path(folder))}
+def _levels(units: int, maps: list[Path]) -> Iterator[tuple[str, ScenarioData]]:
     yield from ((f"game: {level}", game_scenario(level, units)) for level in LEVELS)
     yield from ((f"crowds: {kind}", crowd_scenario(kind, units)) for kind in KINDS)
-    yield from ((f"paths: {name}", scenario) for name, scenario in maps.items())
+    yield from ((f"paths: {path.stem}", map_scenario(path, units)) for path in maps)
 
 
 def longest(options: Namespace) -> None:
-    levels = dict(_levels(options.units, options.map_size))
+    with tempfile.TemporaryDirectory() as folder:
+        _report_longest(options, find_maps(options.map_size, 20, Path(folder)))
+
+
+def _report_longest(options: Namespace, maps: list[Path]) -> None:
     peer = rvo2_step_milliseconds(crowd_scenario("cross", 1000), to_ticks(min(options.seconds, 10)))
     print_header(
         f"{options.seconds} s of {options.units:,} units. RVO2's step for 1,000 on cross takes {peer:.2f} ms",
         ("Level", "Mean", "Longest", "Times RVO2", "At tick", f"Ticks over {LONGEST_TICK} ms"),
     )
-    for name, scenario in levels.items():
+    for name, scenario in _levels(options.units, maps):
         times = tick_times(scenario, options.seconds)
         worst = f"{times.max():.1f} ms", f"{times.max() / peer:.1f}", times.argmax() + 1
         print_row(name, f"{times.mean():.1f} ms", *worst, np.count_nonzero(times > LONGEST_TICK))

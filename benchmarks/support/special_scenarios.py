@@ -17,17 +17,24 @@ _BOX_FACES = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 
 
 
 def map_scenario(map_file: Path, count: int) -> ScenarioData:
-    """A grid map on which each unit walks one of the map's own queries, the longest first."""
+    """A grid map on which each unit walks one of the map's own queries, the longest first.
+
+    A unit whose start or goal another has taken gets the nearest cell that is left.
+    """
     free = read_map(map_file)
     queries = read_queries(map_file.with_suffix(".map.scen"), free)
-    queries = queries[np.linspace(len(queries) - 1, 0, count).astype(int)].tolist()
+    queries = queries[np.linspace(len(queries) - 1, 0, count).astype(int)]
+    for column in 0, 2:
+        left = np.argwhere(free)[:, ::-1] @ [1, 1j] + (0.5 + 0.5j)
+        for place in queries[:, column : column + 2]:
+            index = np.abs(left - complex(*place)).argmin()
+            place[:], left[index] = (left[index].real, left[index].imag), np.inf
+    rows = queries.tolist()
     return {
         "format": 1,
         "terrain": {"grid": ["".join(row) for row in np.where(free, ".", "#")]},
-        "units": [
-            {"id": f"u{n}", "position": row[:2], "radius": MAP_RADIUS} for n, row in enumerate(queries)
-        ],
-        "orders": [{"units": [f"u{n}"], "move": row[2:4]} for n, row in enumerate(queries)],
+        "units": [{"id": f"u{n}", "position": row[:2], "radius": MAP_RADIUS} for n, row in enumerate(rows)],
+        "orders": [{"units": [f"u{n}"], "move": row[2:4]} for n, row in enumerate(rows)],
     }
 
 

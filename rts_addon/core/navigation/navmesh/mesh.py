@@ -31,6 +31,7 @@ class NavMesh(Triangulation):
         super().__init__(unit_radius)
         self.min_gap = unit_radius / 2  # a narrower gap is closed, whatever the radius asked for
         self.constrained: dict[tuple[int, int], int] = {}  # walls per link, in both directions
+        self.discs_refined = 0  # a running count, for budgets
         self._touched_disc: dict[int, Wall] = {}  # a disc that each site lies in or against; may be stale
         self._steiner_points: dict[Wall, list[int]] = {}
         self._chains: dict[Wall, list[int]] = {}
@@ -144,6 +145,7 @@ class NavMesh(Triangulation):
     def _refine_disc(self, wall: Wall) -> None:
         """Add the Steiner points that a disc needs, and record which sites touch it."""
         disc, rim_sites = self._chains[wall][0], self._steiner_points.setdefault(wall, [])
+        self.discs_refined += 1
         touching, near = surroundings(self, disc)
         touching += [rim_site for rim_site in rim_sites if rim_site not in touching]
         for place in missing_steiner_points(self, self.constrained, touching, near):

@@ -18,6 +18,8 @@ from ..geometry.walls import Walls
 from .mesh import NavMesh, Wall, build_mesh
 
 SITES_PER_STEP = 48  # no further tile is begun in a step that has added or removed this many
+DISCS_PER_STEP = 15  # nor in one that has refined this many, as a felled tree does for those round it,
+LEAST_SHARE = 0.125  # unless it has rebuilt less than this share of the dirty tiles
 BAND_STEPS = 300  # how long tiles stay covered for a unit beyond the Caravan's range
 
 _CORNERS = 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j
@@ -135,9 +137,12 @@ class TileCache:
         self._steps += 1
         if self._steps == self._next_expiry:
             self._update_coverage()
-        enough = self.mesh.changes + SITES_PER_STEP
-        while self.dirty and self.mesh.changes < enough:
+        mesh, may_wait = self.mesh, len(self.dirty) * (1 - LEAST_SHARE)
+        most_changes, most_discs = mesh.changes + SITES_PER_STEP, mesh.discs_refined + DISCS_PER_STEP
+        while self.dirty and mesh.changes < most_changes:
             self._rebuild([next(iter(self.dirty))])
+            if mesh.discs_refined >= most_discs and len(self.dirty) <= may_wait:
+                break
 
     def flush(self) -> None:
         """Rebuild all dirty tiles now."""

@@ -18,6 +18,7 @@ from ...state.units import Units
 from .sites import FactorySite, SiteRegistry
 
 SURROUNDINGS = 48  # unit radii beyond the site that are sampled; a larger enclosure is taken to be meant
+CLOSE_BY = 12  # radii that are sampled first. If the open ground there hangs together, nothing is cut off
 MAX_CELLS = 200  # a side
 SIZE_STEP = 1.1  # radii are rounded up to a power of this, so that units of nearly one size share a map
 CHECK_TICKS = 6
@@ -105,8 +106,11 @@ class BuildingClearance:
         cramped = np.abs(free - shunned[:, None]).min(axis=0) < EXIT_SPACING * units.radius[row]
         return free.item(np.lexsort((np.abs(free - units.point[row]), cramped, hidden))[0])
 
-    def _map(self, site: FactorySite, radius: float, height: float) -> PocketMap:
-        half = site.radius + SURROUNDINGS * radius
+    def _sample(
+        self, site: FactorySite, radius: float, height: float, radii: float
+    ) -> tuple[Points, Floats, Bools, Bools]:
+        """Return a grid's points, their gaps to the site, and the cells joined to it before and after."""
+        half = site.radius + radii * radius
         line = np.linspace(-half, half, min(int(4 * half / radius), MAX_CELLS))
         points = (site.centre + line + 1j * line[:, None]).ravel()
         # A little wider, so that the fill does not slip between two cells through a gap that is too narrow.
@@ -117,18 +121,27 @@ class BuildingClearance:
         free = self._navigator.fits(to_pairs(points), radius, site.z, height).reshape(len(line), -1)
         built_on = (gaps < radius).reshape(free.shape)
         before = _flood_fill(free, built_on)
-        after, border = (
-            before & ~built_on,
-            np.pad(np.zeros((len(line) - 2,) * 2, bool), 1, constant_values=True),
-        )
-        outside = _flood_fill(after, border)
+        return points, gaps, before, before & ~built_on
+
+    def _map(self, site: FactorySite, radius: float, height: float) -> PocketMap:
+        points, gaps, before, after = self._sample(site, radius, height, CLOSE_BY)
+        outside = _first_part(after)
+        if not outside.any() or (outside != after).any():
+            points, gaps, before, after = self._sample(site, radius, height, SURROUNDINGS)
+            border = np.pad(np.zeros((len(after) - 2,) * 2, bool), 1, constant_values=True)
+            outside = _flood_fill(after, border)
         if not outside.any():  # the whole level is smaller than the grid, and its largest part is the open
             rest = after.copy()
             while rest.sum() > outside.sum():
-                part = _flood_fill(rest, np.arange(rest.size).reshape(rest.shape) == rest.argmax())
+                part = _first_part(rest)
                 outside, rest = max(outside, part, key=np.count_nonzero), rest & ~part
         in_open = points[outside.ravel()][np.argsort(gaps[outside.ravel()], kind="stable")]
         return PocketMap(points[(before & ~outside).ravel()], in_open)
+
+
+def _first_part(free: Bools) -> Bools:
+    """Return the free cells that are joined to the first of them."""
+    return _flood_fill(free, np.arange(free.size).reshape(free.shape) == free.argmax())
 
 
 def _flood_fill(free: Bools, seeds: Bools) -> Bools:
