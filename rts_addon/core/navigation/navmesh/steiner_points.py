@@ -18,7 +18,7 @@ def surroundings(mesh: Triangulation, disc: int) -> tuple[list[int], list[int]]:
     """Return the disc with the sites that touch it, and the sites up to two edges from those."""
     touching, seen, far_discs = [disc], {disc: None}, 0
     for site in touching:
-        for other in mesh.fan[site]:
+        for other in mesh.fan[site] if site == disc or len(mesh.fan[site]) <= MAX_FAN else ():
             if other not in seen and other >= FRAME_SITES:
                 seen[other] = None
                 if mesh.gap(disc, other) < mesh.unit_radius:
@@ -65,7 +65,11 @@ def _targets(
     position, centre = mesh.position, mesh.position[disc]
     targets, passed = [], set(mesh.fan[disc])
     points = [site for site in near if not mesh.radius[site]]  # no wall ends at a disc
-    for a, b in [(site, end) for site in points for end in mesh.fan[site] if (site, end) in constrained]:
+    ends = {
+        site: mesh.fan[site] if len(mesh.fan[site]) <= max(MAX_FAN, len(points)) else points
+        for site in points
+    }
+    for a, b in [(site, end) for site in points for end in ends[site] if (site, end) in constrained]:
         seen = (centre - position[a]) / (position[b] - position[a])
         if seen.real > 1e-6:  # the wall comes nearer than this site does
             passed.add(a)
