@@ -206,15 +206,16 @@ class Cloner:
             duplicate = np.ndarray(
                 array.shape, array.dtype, self._copies_of([base])[0], offset, array.strides
             )
-        elif array.nbytes < LARGE_BYTES or not is_copied:
+        elif (
+            not is_copied
+            or array.nbytes < LARGE_BYTES
+            or not array.flags.c_contiguous
+            or array.dtype.hasobject
+        ):
             self.size += array.nbytes + 112
             duplicate = array.copy(order="K") if is_copied else array
         else:
-            earlier = self._earlier.get(id(array))
-            is_unchanged = earlier is not None and _bitwise_equal(array, earlier)
-            duplicate = self.large[id(array)] = (
-                self._earlier[id(array)] if is_unchanged else array.copy(order="K")
-            )
+            duplicate = self.large[id(array)] = _snapshot(array, self._earlier.get(id(array)))
         self._copies[id(array)] = duplicate
         return duplicate
 
@@ -234,10 +235,12 @@ def _run(calls: Iterable[object]) -> None:
     deque(calls, maxlen=0)
 
 
-def _bitwise_equal(one: np.ndarray, other: np.ndarray) -> bool:
-    """Whether two arrays have the same layout and the same bytes."""
-    if (one.shape, one.dtype, one.strides) != (other.shape, other.dtype, other.strides):
-        return False
-    if not one.flags.c_contiguous or one.dtype.hasobject or one.nbytes % 8:
-        return one.tobytes("A") == other.tobytes("A")
-    return not np.count_nonzero(np.frombuffer(one, np.int64) != np.frombuffer(other, np.int64))
+def _snapshot(array: np.ndarray, earlier: Any) -> Any:
+    """Return an earlier snapshot if the contiguous array still equals it, or else a new one.
+
+    A snapshot's memory is a `bytearray`, which compares by `memcmp` and stops at the first difference.
+    """
+    is_alike = earlier is not None and (earlier.shape, earlier.dtype) == (array.shape, array.dtype)
+    if is_alike and earlier.base == array.data:
+        return earlier
+    return np.ndarray(array.shape, array.dtype, bytearray(array.data))

@@ -18,7 +18,7 @@ TINY = 1e-300  # keeps 0 / 0 at 0
 
 def to_points(pairs: ArrayLike) -> Points:
     """Convert [N, 2] coordinates to [N] complex points. The result may share memory with `pairs`."""
-    return np.ascontiguousarray(pairs, np.float64).reshape(-1, 2).view(np.complex128)[:, 0]
+    return np.ascontiguousarray(pairs, np.float64).ravel().view(np.complex128)
 
 
 def to_pairs(points: ArrayLike) -> Floats:
