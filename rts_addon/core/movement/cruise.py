@@ -32,9 +32,8 @@ REVIEW_DISTANCE = 5.0  # radii walked between two reviews
 MIN_REVIEW_TICKS, MAX_REVIEW_TICKS = 10, 30
 EASING_TICKS = 8  # in which a new velocity and heading are taken up
 MAX_CHANGE = 0.25  # of the velocity at a review, as a share of the pace; and of the heading, in radians
-MAX_DRIFT = 0.5  # share of its pace by which a member's velocity may differ from its group's
+MAX_DRIFT = 0.35  # share of its pace by which a unit's velocity may differ from the mean of those round it
 SECTORS = 16  # of the compass, each of which makes one group of the units with orders of their own
-MAX_LONE_DRIFT = 0.25  # as MAX_DRIFT, for those
 LAST_LEG = 3 * REVIEW_DISTANCE  # radii from its goal within which such a unit steers
 PAIR_SLACK = 0.14  # share of the way to the next review by which a member's reach is extended to find pairs
 MOST_NEIGHBOURS = 16  # that are tried in each strip; a heap has a conflict among any so many
@@ -143,23 +142,22 @@ class CruiseControl:
         group_of = np.zeros(agents.count, np.int32)
         for number, group in enumerate(groups, 1):
             rows = group.rows_in_open_lanes()
-            if len(rows := rows[steady[rows]]):
-                drift = wanted[rows] - wanted[rows].mean()
-                group_of[rows[length(drift) < MAX_DRIFT * agents.pace[rows]]] = number
-        rows, sector = self._lone_walkers(steady, wanted)
+            group_of[rows[steady[rows]]] = number
+        rows = self._on_last_leg(steady)
+        sector = np.rint(np.angle(wanted[rows]) * (SECTORS / (2 * np.pi))).astype(np.intp) % SECTORS
         group_of[rows] = len(groups) + 1 + sector
+        if len(rows := group_of.nonzero()[0]):
+            cells = cells_of(agents.position[rows], BAND * float(agents.bodies.radius[rows].max()))
+            mean = sum_by_row(cells, wanted[rows], SLOTS)[cells] / np.bincount(cells)[cells]
+            group_of[rows[length(wanted[rows] - mean) > MAX_DRIFT * agents.pace[rows]]] = 0
         return group_of
 
-    def _lone_walkers(self, steady: Bools, wanted: Points) -> tuple[Ints, Ints]:
-        """Return the steady units that walk straight at distant goals of their own, and each one's sector."""
+    def _on_last_leg(self, among: Bools) -> Ints:
+        """Return those of the units that walk straight at distant goals of their own."""
         agents = self._agents
-        rows = (steady & self._follower.independent & agents.travelling & ~agents.at_work).nonzero()[0]
+        rows = (among & self._follower.independent & agents.travelling & ~agents.at_work).nonzero()[0]
         far = length(agents.goal[rows] - agents.position[rows]) > LAST_LEG * agents.bodies.radius[rows]
-        rows = rows[far & (agents.steer_target[rows] == agents.goal[rows])]
-        sector = np.rint(np.angle(wanted[rows]) * (SECTORS / (2 * np.pi))).astype(np.intp) % SECTORS
-        mean = sum_by_row(sector, wanted[rows], SECTORS)[sector] / np.bincount(sector)[sector]
-        alike = length(wanted[rows] - mean) < MAX_LONE_DRIFT * agents.pace[rows]
-        return rows[alike], sector[alike]
+        return rows[far & (agents.steer_target[rows] == agents.goal[rows])]
 
     def _undisturbed(
         self, group_of: Ints, wanted: Points, seconds: float, settings: MovementSettings
