@@ -19,7 +19,7 @@ SPEED, RADIUS = 3.0, 0.5
 SPACING, JITTER = 1.6, 0.15  # of the units in a block
 RUN_UP = 12  # from the front of a block to the middle of the field
 MIXED_RADII, MIXED_SPACING = (0.3, 0.5, 0.5, 1.0, 2.0), 4.5
-RING_SPACING = 1.5
+RING_SPACING = FORMATION_SPACING = 1.5
 ROCK_PITCH = 10  # between the two rows of rocks, and between the rocks of a row
 GATE_WIDTH, WALL_THICKNESS = 4, 2
 WALKERS, STROLL = 20, 40  # how many walk among those who stand, and how far
@@ -84,8 +84,8 @@ def _march(count: int, random: Random, spacing: float = SPACING) -> Layout:
 
 
 def _open_march(count: int, random: Random) -> Layout:
-    """A block is sent to one point, with nothing in its way."""
-    return _group_move(count, count, random)
+    """A block that stands as an army is spawned is sent to one point, with nothing in its way."""
+    return _group_move(count, count, random, FORMATION_SPACING)
 
 
 def _heap(count: int, random: Random) -> Layout:
