@@ -129,6 +129,18 @@ def copy_the_scene(_folder):
     bpy.data.orphans_purge(do_recursive=True)
 
 
+def test_a_step_or_a_stop_in_the_gap_for_an_autosave_finds_the_play_as_it_was():
+    hero, *_ = followed_level()
+    preview = play(10)
+    preview.lift_stage()
+    assert hero.visible_get()
+    bpy.ops.rts.step(ticks=5)
+    assert preview.world.tick == 15 and not hero.visible_get()
+    preview.lift_stage()
+    bpy.ops.rts.stop()
+    assert hero.visible_get() and not session.last_error
+
+
 @pytest.mark.parametrize(
     "end",
     [
