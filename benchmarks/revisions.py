@@ -39,12 +39,10 @@ os._exit(0)
 
 
 def tree_of(revision: str, folder: Path) -> Path:
-    """Return the folder that `revision` names, or else unpack that git revision's add-on into `folder`."""
+    """Return the folder that `revision` names, or else unpack that git revision into `folder`."""
     if Path(revision, "rts_addon").is_dir():
         return Path(revision).resolve()
-    git = subprocess.run(
-        ["git", "archive", "--format=zip", revision, "rts_addon"], cwd=ROOT, capture_output=True
-    )
+    git = subprocess.run(["git", "archive", "--format=zip", revision], cwd=ROOT, capture_output=True)
     if git.returncode:
         sys.exit(f"{revision} is neither a folder that holds rts_addon nor a revision of this repository.")
     zipfile.ZipFile(io.BytesIO(git.stdout)).extractall(folder)
