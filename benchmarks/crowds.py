@@ -2,7 +2,7 @@
 
     python run.py bench crowds [--quick] [PART ...] [--seeds N] [--units N ...]
 
-The parts are scale, speed, few, march, heap, orders and quality.
+The parts are scale, speed, bodies, few, march, heap, orders and quality.
 
 The scenarios are generated. Times are processor times.
 """
@@ -23,7 +23,15 @@ from benchmarks.support.command import (
     seconds_taken,
 )
 from benchmarks.support.crowd_metrics import LIMITS, measure_crowd, record_world
-from benchmarks.support.crowd_scenarios import KINDS, WALKERS, ScenarioData, crowd_scenario, rotated
+from benchmarks.support.crowd_scenarios import (
+    KINDS,
+    RADIUS,
+    SPEED,
+    WALKERS,
+    ScenarioData,
+    crowd_scenario,
+    rotated,
+)
 from benchmarks.support.rvo2 import record_rvo2, rvo2_step_milliseconds
 from rts_addon.core import World, parse_scenario
 from rts_addon.core.base.arrays import Floats
@@ -31,6 +39,15 @@ from rts_addon.core.base.clock import TICK_RATE
 
 ROTATION_PER_SEED = 0.83  # radians
 SPEED_TARGETS = {1000: 2, 10_000: 5}  # by the number of units: how many times as fast as RVO2
+# By row of the table: the keys of a unit type, and how many units have it, or None for all.
+BODIES: dict[str, tuple[ScenarioData, int | None]] = {
+    "Discs": ({}, 0),
+    "Discs, with an unused type that is long and flies": ({"length": 1.4, "locomotion": "air"}, 0),
+    "Discs and one capsule": ({"length": 1.4}, 1),
+    "Discs and one flyer": ({"locomotion": "air"}, 1),
+    "Capsules": ({"length": 1.4}, None),
+    "Flyers": ({"locomotion": "air"}, None),
+}
 FULL = {
     "units": [100, 400], "seeds": 3,
     "speed_units": (1000, 10_000), "scale_units": 10_000, "ticks": 300, "repeats": 3,
@@ -109,6 +126,22 @@ def report_orders(options: Namespace) -> None:
         print_row(kind, f"{ticks[0]:.1f} ms", f"{ticks.max():.1f} ms")
 
 
+def report_bodies(options: Namespace) -> None:
+    """The bodies take turns tick by tick, so that a busy machine slows all of them alike."""
+    count = options.speed_units[0]
+    cross, worlds = crowd_scenario("cross", count), {}
+    for name, (keys, users) in BODIES.items():
+        units = [unit | {"type": "odd"} for unit in cross["units"][:users]]
+        types = {**cross.get("unit_types", {}), "odd": {"radius": RADIUS, "speed": SPEED, **keys}}
+        scenario = cross | {"unit_types": types, "units": units + cross["units"][len(units) :]}
+        worlds[name] = World(parse_scenario(scenario))
+    ticks = [[seconds_taken(world.step) for world in worlds.values()] for _ in range(options.ticks)]
+    times = np.mean(ticks, axis=0) * 1e3
+    print_header(f"Bodies on cross, with {count:,} units", ("Units", "Tick", "Times that of discs"))
+    for name, time in zip(worlds, times, strict=True):
+        print_row(name, f"{time:.2f} ms", f"{time / times[0]:.2f}")
+
+
 def report_scale(options: Namespace) -> None:
     counts = options.scale_units, 10 * options.scale_units
     small, large = (tick_milliseconds(crowd_scenario("cross", n), options.ticks).mean() for n in counts)
@@ -151,6 +184,7 @@ def report_heap(options: Namespace) -> None:
 PARTS: dict[str, Callable[[Namespace], None]] = {
     "scale": report_scale,
     "speed": report_speed,
+    "bodies": report_bodies,
     "few": partial(report_army, "few_walk", f"{WALKERS} walk among those who stand (a ratio of at most 0.2)"),
     "march": partial(report_army, "open_march", "One formation marches on open ground"),
     "heap": report_heap,
