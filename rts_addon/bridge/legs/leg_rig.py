@@ -80,7 +80,10 @@ class LegRig:
         drop = np.minimum(
             self._drop(hips - targets, reach), for_the_ground + DROP_FOR_DRIFT * self.standing.reach
         )
-        shift[:, 2] -= drop * (1 - contacts.lying)
+        drop *= 1 - contacts.lying
+        shift[:, 2] -= drop
+        # A foot that is still out of reach peels straight up. Drawn towards its hip, it would scrape along.
+        targets[..., 2] += np.maximum(_too_high(hips - targets, reach) - drop[:, None], 0)
 
         targets = turned(body_axes.swapaxes(1, 2)[:, None], targets - shift[:, None])
         turns = quaternion_product((body_turn * CONJUGATE)[:, None], turns)
@@ -91,9 +94,14 @@ class LegRig:
 
     def _drop(self, legs: Floats, reach: Floats) -> Floats:
         """Return how far the hips have to come down [n] for legs [n, L, 3], from foot to hip, to reach."""
-        highest = np.sqrt(np.maximum(reach**2 - dot(legs[..., :2], legs[..., :2]), (reach / 2) ** 2))
-        needed = np.minimum(legs[..., 2] - highest, np.sqrt(dot(legs, legs)) * 2 - reach * 2)
+        needed = np.minimum(_too_high(legs, reach), np.sqrt(dot(legs, legs)) * 2 - reach * 2)
         return np.clip(needed.max(axis=1), 0, DEEPEST_DROP * self.standing.reach)
+
+
+def _too_high(legs: Floats, reach: Floats) -> Floats:
+    """Return by how much [n, L] each hip is too high for its leg [n, L, 3], from foot to hip, to reach."""
+    highest = np.sqrt(np.maximum(reach**2 - dot(legs[..., :2], legs[..., :2]), (reach / 2) ** 2))
+    return legs[..., 2] - highest
 
 
 def _laid_on(slope: Points) -> Floats:

@@ -26,7 +26,7 @@ MEMORY = LONGEST_STANCE + 3 * BIPED_STEP + 12  # the rest lets the body's easing
 
 # In lengths of a leg.
 STRAINED = 0.42  # the drift at which a foot does not wait for its swing
-MOST_DRIFT = 0.7  # beyond this it is dragged along
+MOST_DRIFT = 0.7  # beyond this it is pulled along, and skips
 MOST_LEAD = 0.3  # how far ahead of a moving body a step may land
 HIGHEST_HOP = 0.1
 NEGLIGIBLE = 1e-3  # a shorter way takes no step, or rounding would decide whether a foot is lifted
@@ -119,13 +119,14 @@ class FootPlanter:
 
         share = np.maximum(swing, stride * is_stepping)
         is_leading = is_stepping & (swing < 1)
-        drift = _at_most(drift + (lead * is_leading - drift) * share, MOST_DRIFT * reach)
+        drift = drift + (lead * is_leading - drift) * share
+        is_pulled = np.abs(drift) > (MOST_DRIFT + NEGLIGIBLE) * reach
+        drift = _at_most(drift, MOST_DRIFT * reach)
         yaw = yaw + (turn_lead * is_leading - yaw) * share
         spot, hop = in_clip + drift, hop_height * np.sin(math.pi * progress)
-        is_locked &= (share == 0) | (hop_height == 0)
-        hop = _clear_of_the_ground(
-            hop, clip.lift * size, np.abs(spot - was.spot), size, ~clip.is_down | (hop_height > 0), is_locked
-        )
+        is_locked &= ((share == 0) | (hop_height == 0)) & ~is_pulled
+        is_up = ~clip.is_down | (hop_height > 0) | is_pulled
+        hop = _clear_of_the_ground(hop, clip.lift * size, np.abs(spot - was.spot), size, is_up, is_locked)
         share = np.where(to_go == 0, share, swing)  # from here on, of the way to the next landing
         landing = np.where(share < 1, in_clip + to_go + lead * is_leading, spot)
         fit = GroundFit(standing, bodies, clip, ground, yaw)
