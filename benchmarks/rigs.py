@@ -84,6 +84,7 @@ def report_slide(data: Path | None, options: Namespace) -> None:
     print_header("Foot slide, at multiples of the walk's measured speed", columns)
     for source in all_rigs(data)[: options.rig_limit]:
         top, scene = source.open_as_unit(), _CONTEXT.scene
+        top.rts.unit_type.foot_ik = False  # which would hide a speed that is measured wrong
         units = play().world.units
         walk = units.type_of(0).clips["walk"]
         clip_speed, slides = (walk.speed or 0) * units.scale[0], []

@@ -20,6 +20,7 @@ from .find_blender import SETTING, find_blender
 FOLDER = ROOT / "docs" / "pictures"
 SHOTS = ("caravan", "battle", "drill", "skirmish", "audition", "proposals", "inspector", "compare", "strips")
 PAGE_OF_TRACKS = {
+    "tracks-bodies": "bodies",
     "tracks-formation": "movement",
     "tracks-rules": "rules",
     "tracks-widths": "navigation",
