@@ -36,8 +36,8 @@ def unit(vectors: Floats) -> Floats:
 
 def cross(first: Floats, second: Floats) -> Floats:
     """The same as `np.cross`, at a fraction of its cost on small arrays."""
-    ahead, behind = [1, 2, 0], [2, 0, 1]
-    return first[..., ahead] * second[..., behind] - first[..., behind] * second[..., ahead]
+    ahead, behind = (1, 2, 0), (2, 0, 1)
+    return first.take(ahead, -1) * second.take(behind, -1) - first.take(behind, -1) * second.take(ahead, -1)
 
 
 def turned(matrices: Floats, vectors: Floats) -> Floats:

@@ -176,9 +176,16 @@ def bone_path(bone: str, attribute: str) -> str:
 
 
 def quaternion_product(first: Floats, second: Floats) -> Floats:
-    """Return the Hamilton products of quaternions [..., 4]."""
-    (a, u), (b, v) = ((each[..., :1], each[..., 1:]) for each in (first, second))
-    return np.concatenate([a * b - (u * v).sum(axis=-1, keepdims=True), a * v + b * u + np.cross(u, v)], -1)
+    """Return the Hamilton products of quaternions [..., 4]. `np.cross` would be slow on small arrays."""
+    w, x, y, z = first[..., 0], first[..., 1], first[..., 2], first[..., 3]
+    s, i, j, k = second[..., 0], second[..., 1], second[..., 2], second[..., 3]
+    real = w * s - x * i - y * j - z * k
+    product = np.empty((*real.shape, 4), real.dtype)
+    product[..., 0] = real
+    product[..., 1] = w * i + x * s + y * k - z * j
+    product[..., 2] = w * j - x * k + y * s + z * i
+    product[..., 3] = w * k + x * j - y * i + z * s
+    return product
 
 
 def _hemisphere_sign(first: Floats, second: Floats) -> Floats:
