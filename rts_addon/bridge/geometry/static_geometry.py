@@ -188,6 +188,11 @@ class StaticGeometry:
 
     def height_range(self, obj: Object) -> tuple[float, float]:
         """The heights of the base and the top of an object or a scattered entity, by its bounding boxes."""
+        if isinstance(obj, ScatteredEntity):  # there may be thousands, and they expire with their grouping
+            return obj.owner.grouping.heights.get(obj.index, None, partial(self._measure_heights, obj))
+        return self._measure_heights(obj)
+
+    def _measure_heights(self, obj: Any) -> tuple[float, float]:
         origin, lows, highs = obj.matrix_world.translation.z, [], []
         for surface, places in self.placed(obj):
             ends = places[:, None, 2, :3] * surface.box  # [n, 2, 3]: what each axis adds to the height

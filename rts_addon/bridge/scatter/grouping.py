@@ -61,6 +61,7 @@ class Grouping:
     pieces: list[list[tuple[int, int]]]  # for each entity, lowest piece first
     entity_of: Sequence[Ints]  # each instance's entity, by `Pieces` and row
     shapes: Cache[str, list[Obstacle | None]] = field(default_factory=Cache)  # by the way of measuring
+    heights: Cache[int, tuple[float, float]] = field(default_factory=Cache)  # each entity's base and top
 
 
 @dataclass(frozen=True, eq=False)

@@ -54,7 +54,8 @@ class TriangleIndex:
         self.corners: Ints = corners  # [3, T], vertices, anticlockwise in plan
         self.low = plan.real.min(axis=0) + 1j * plan.imag.min(axis=0)  # [T], of the bounding box
         self.high = plan.real.max(axis=0) + 1j * plan.imag.max(axis=0)
-        self.size: Floats = to_pairs(self.high - self.low).T.max(axis=0)  # [T], that box's longer side
+        box = self.high - self.low
+        self.size: Floats = np.maximum(box.real, box.imag)  # [T], that box's longer side
         self._build_grids()
 
     def _build_grids(self) -> None:
@@ -91,9 +92,9 @@ class TriangleIndex:
         self._keys, self._starts = keys[starts], np.append(starts, len(keys))
 
     def _cell(self, points: Points, grid: Ints) -> tuple[Ints, Ints]:
-        offset = (points - self._origin) / self._side[grid]
-        column = np.minimum(np.maximum(offset.real, 0), self._columns[grid] - 1)
-        row = np.minimum(np.maximum(offset.imag, 0), self._rows[grid] - 1)
+        offset, side = points - self._origin, self._side[grid]
+        column = np.minimum(np.maximum(offset.real / side, 0), self._columns[grid] - 1)
+        row = np.minimum(np.maximum(offset.imag / side, 0), self._rows[grid] - 1)
         return column.astype(np.int64), row.astype(np.int64)
 
     def _key_ranges(self, low: Points, high: Points, grid: Ints) -> tuple[Ints, Ints, Ints]:
