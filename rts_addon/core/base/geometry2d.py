@@ -101,6 +101,6 @@ def capsule_outlines(radii: Floats, half_axes: Points, sides: int) -> Points:
     """Return closed outlines [N, sides + 1] round the origin. Without a half axis, one is a circle."""
     turns = np.exp(2j * np.pi / sides * (np.arange(sides + 1) + 0.25))
     if not half_axes.any():
-        return np.outer(radii, turns)
+        return np.asarray(radii[:, None] * turns, complex)
     ahead = np.exp(1j * np.angle(half_axes))
     return (radii * ahead)[:, None] * turns + half_axes[:, None] * np.sign(turns.real)
