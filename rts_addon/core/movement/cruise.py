@@ -111,7 +111,8 @@ class CruiseControl:
         wanted = agents.desired_motion()[0]
         turn = wrapped(np.angle(wanted) - agents.bodies.heading)
         group_of = self._steady_members(groups, wanted, turn)
-        if len(rows := (group_of > 0).nonzero()[0]) >= enough:
+        rows: Ints = (group_of > 0).nonzero()[0]
+        if len(rows) >= enough:
             radii_per_tick = (agents.pace[rows] / agents.bodies.radius[rows]).max() * DT
             ticks = min(int(REVIEW_DISTANCE / radii_per_tick), MAX_REVIEW_TICKS)
             too_fast = ticks < MIN_REVIEW_TICKS
@@ -180,7 +181,8 @@ class CruiseControl:
             return rows[:0]
         # The velocity is eased in, which puts a member where it would be with this one throughout.
         velocity = wanted[rows] + (agents.velocity[rows] - wanted[rows]) * (EASING_TICKS * DT / 2 / seconds)
-        meeting = _meetings(agents.position[rows], velocity * seconds, radius, settings.separation_distance)
+        ways: Points = velocity * complex(seconds)
+        meeting = _meetings(agents.position[rows], ways, radius, settings.separation_distance)
         own = cells_of(agents.position[rows], BAND * float(radius.max()))
         return rows[is_calm & ~mark_round(own[meeting], 1)[own]]
 

@@ -36,7 +36,7 @@ class ContactSolver:
         self._impulse: Floats = np.zeros(0)
         self._list_build = 0  # the build of the neighbour list that those pairs index
         self._row: Ints = np.zeros(0, np.intp)  # the true row of each unit in them
-        self.pressed = self._row  # one unit of each pair that pushes in this tick
+        self.pressed: Ints = self._row  # one unit of each pair that pushes in this tick
 
     def resolve(self, velocity: Points, pairs: NeighbourPairs) -> Points:
         """Return the nearest velocities with which no pair closes by more than its gap."""
