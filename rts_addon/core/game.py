@@ -47,9 +47,8 @@ from .systems.triggers.actions import TriggerActions
 from .systems.triggers.selection import UnitSelector
 from .systems.triggers.trigger_system import TriggerSystem
 
-# The most orders that a tick executes is the first, plus the second for each unit. A run of single-unit moves
-# counts as one.
-ORDERS_AT_ONCE, ORDERS_PER_UNIT = 40, 0.02
+# In a tick; a run of single-unit moves counts as one. With fewer, the team listed first would start first.
+ORDERS_AT_ONCE = 500
 
 
 class Game(UnitState):
@@ -173,8 +172,8 @@ class Game(UnitState):
         self.dispatch.rally_new_units()
 
     def _execute_orders(self) -> None:
-        """Execute orders in the order given. Where hundreds come in one tick, the rest wait for the next."""
-        backlog, budget = self._backlog, ORDERS_AT_ONCE + int(ORDERS_PER_UNIT * len(self.units))
+        """Execute orders in the order given. Where thousands come in one tick, the rest wait for the next."""
+        backlog, budget = self._backlog, ORDERS_AT_ONCE
         while backlog and budget:
             if moves := list(takewhile(is_single_move, backlog)):
                 for _ in moves:

@@ -117,6 +117,15 @@ def test_of_many_single_orders_in_a_tick_each_units_last_holds():
     assert not world.unit("a").job_vector
 
 
+def test_some_hundred_orders_all_act_in_their_tick():
+    names, workers = block(20, 20, -30)
+    world = world_of(*workers, terrain=FIELD, factories=[factory()], stores=[CAMP])
+    for name in names:
+        world.give(Target((name,), "oak"))
+    world.step()
+    assert len(names) == 400 and not world.idle_units().any()
+
+
 def test_a_flood_of_orders_is_taken_in_turn():
     world = world_of(unit("a"), factories=[factory()], stores=[CAMP])
     for _ in range(ORDERS_AT_ONCE):
