@@ -1,7 +1,10 @@
 """Sentences about buildings."""
 
+import re
+
 import pytest
 
+from build import ROOT
 from rts_addon.core import Build, Problem, Target, Train
 from rts_addon.core.language import Situation, understand
 from tests.core.scenes import building, unit, world_of
@@ -53,6 +56,13 @@ def test_a_sentence_gives_its_order(world, text, order):
 def test_a_sentence_that_cannot_be_obeyed_says_why(world, text, fault):
     with pytest.raises(Problem, match=fault):
         understand(text, world, POINTING)
+
+
+def test_the_documented_sentences_are_understood(world):
+    page = (ROOT / "docs" / "hands-free.md").read_text("utf-8")
+    sentences = re.findall(r"`([^`]+)`", re.search(r"\| Train and build.*", page)[0])
+    kinds = [type(order) for text in sentences for order in understand(text, world, POINTING).orders]
+    assert kinds == [Train, Train, Build]
 
 
 def test_a_building_that_stores_is_home(world):

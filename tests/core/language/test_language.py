@@ -265,8 +265,10 @@ def test_any_jumble_of_its_words_is_a_problem_or_orders_that_the_world_accepts()
 
 
 def test_the_documented_sentences_are_understood(world):
+    """Those about buildings need another scene, and are in test_building_orders.py."""
     page = (ROOT / "docs" / "hands-free.md").read_text("utf-8")
-    sentences = re.findall(r"`([^`]+)`", page.split("| To |")[1].split("\n\n")[0])
+    table = page.split("| To |")[1].split("\n\n")[0]
+    sentences = re.findall(r"`([^`]+)`", re.sub(r"\| Train and build.*", "", table))
     assert len(sentences) > 30 and [text for text in sentences if not outcome(text, world)] == []
 
 
