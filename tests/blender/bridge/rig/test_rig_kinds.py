@@ -199,7 +199,7 @@ def test_of_a_rig_lying_in_centimetres_only_the_walks_drift_is_taken_out():
         for key in curve.keyframe_points:
             key.co.y *= 100
     as_made = [key.co[:] for curve in curves(walk) for key in curve.keyframe_points]
-    tag("UNIT", character)
+    tag("UNIT", character).rts.unit_type.foot_ik = False  # whose hips follow the feet
     for state in ("idle", "walk"):
         audition(character, state, 10)
         chest = []
