@@ -87,6 +87,9 @@ class MeshGround:
             return self.height_at(points, z)
         row, triangle = self.index.pierced(points)
         hits = self.index.plane_height(triangle, points[row])
+        is_walkable = self._finder.surfaces.kind[triangle] == FaceKind.WALKABLE
+        if np.array_equal(row, np.arange(len(points))) and is_walkable.all():  # open ground: one face each
+            return hits.astype(float)
         floors = self._finder.in_spans(row, triangle, hits, hits)[0]
         floors = floors[self._nearest(floors.column, floors.z, z)]
         heights = np.full(len(points), np.nan)
