@@ -22,7 +22,9 @@ from .keys import TURN_TOLERANCE, action_of
 from .strip_actions import only_slot
 
 LEAST_OFFSET = 1e-5  # a channel that never differs by more gets no curve
-LOCATION_TOLERANCE = 2e-3  # of the most that a location channel differs
+# The errors of all joints from the body down add up at a planted foot, where they show as a tremble.
+JOINT_TOLERANCE = TURN_TOLERANCE / 3
+LOCATION_TOLERANCE = 7e-4  # of the most that a location channel differs
 
 
 class OffsetWriter:
@@ -94,7 +96,7 @@ class OffsetWriter:
     def _curves(self, values: Floats, keyed: Bools) -> dict[Object, dict[tuple[str, int], ReducedKeys]]:
         found: dict[Object, dict[tuple[str, int], ReducedKeys]] = defaultdict(dict)
         if keyed.any():
-            tolerance = np.full(len(keyed), TURN_TOLERANCE)
+            tolerance = np.full(len(keyed), JOINT_TOLERANCE)
             tolerance[self._channels.quaternions] /= 2
             locations = self._channels.locations
             spread = np.ptp(values[:, locations], axis=0).max(axis=1, keepdims=True)
