@@ -240,8 +240,9 @@ class _AutoWire:
     def _measure(self, sets_speed: bool) -> None:
         unit_type, gaits = self._type, self._gaits()
         if self._ahead:
-            angle = FORWARD_ANGLES[self._first_forward] + self._ahead * math.pi / 2
-            unit_type.forward = max(FORWARD_ANGLES, key=lambda axis: math.cos(FORWARD_ANGLES[axis] - angle))
+            angles = {axis: self._at_rest.angle_of(axis, unit_type) for axis in FORWARD_ANGLES}
+            angle = angles[self._first_forward] + self._ahead * math.pi / 2
+            unit_type.forward = max(angles, key=lambda axis: math.cos(angles[axis] - angle))
             unit_type.found_forward = unit_type.forward
         reference = next(iter(gaits), wired_actions(unit_type).get("idle"))
         if reference and (track := self._motion(reference).track).size:

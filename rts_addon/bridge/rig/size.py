@@ -36,6 +36,7 @@ class ModelSize:
     hull: tuple[tuple[float, ...], tuple[float, ...]] = (0, 0, 0), (0, 0, 0)
     origin_z: float = 0  # of the top object, over the feet at rest
     bottom_z: float = 0  # of the lowest point, likewise
+    is_mirrored: bool = False
 
     def length(self, unit_type: UnitTypeProperties | None) -> float:
         """From nose to tail, or 0 for a body that is round or stands upright on legs."""
@@ -66,7 +67,15 @@ class ModelSize:
 
     def heading(self, unit_type: UnitTypeProperties | None) -> float:
         """The direction in which the unit faces, in radians from +X."""
-        return self.yaw + FORWARD_ANGLES[unit_type.forward if unit_type else "-Y"]
+        return self.yaw + (self.angle_of(unit_type.forward, unit_type) if unit_type else FORWARD_ANGLES["-Y"])
+
+    def angle_of(self, axis: str, unit_type: UnitTypeProperties) -> float:
+        """The angle from `yaw` to one of the model's axes. `yaw_of` takes any mirroring to be along X.
+
+        The Forward of a unit type from before format 4 names an axis of the unmirrored twin.
+        """
+        is_reversed = self.is_mirrored and "X" in axis and unit_type.file_format >= 4
+        return FORWARD_ANGLES[axis] + math.pi * is_reversed
 
     def frame(self, unit_type: UnitTypeProperties | None) -> Matrix:
         """The unit's local frame as a world matrix: at its feet, with +X ahead."""
@@ -95,7 +104,7 @@ def measure(parts: list[Part]) -> ModelSize:
         )
     height, radius, soles = (share * size.height for share in unit_type.posed_size)
     x, y, z = size.feet
-    return ModelSize((x, y, z + soles), size.yaw, height, _two_digits(radius))
+    return ModelSize((x, y, z + soles), size.yaw, height, _two_digits(radius), is_mirrored=size.is_mirrored)
 
 
 def _centred(size: ModelSize, unit_type: UnitTypeProperties) -> ModelSize:
@@ -138,7 +147,13 @@ def measure_at_rest(parts: list[Part]) -> ModelSize:
     points = [transformed(_rest_corners(part.obj), upright.inverted() @ part.matrix) for part in body]
     if not points or np.ptp(np.concatenate(points), axis=0).max() < 1e-4:
         height = HEIGHT_WITHOUT_GEOMETRY * (max(top.to_scale()) or 1)
-        return ModelSize(top.translation[:], yaw, height, _two_digits(RADIUS_PER_HEIGHT * height))
+        return ModelSize(
+            top.translation[:],
+            yaw,
+            height,
+            _two_digits(RADIUS_PER_HEIGHT * height),
+            is_mirrored=top.is_negative,
+        )
     low, high = np.concatenate(points).min(axis=0), np.concatenate(points).max(axis=0)
     width, depth, height = (high - low).tolist()
     height = max(height, 0.1 * max(width, depth))
@@ -153,7 +168,9 @@ def measure_at_rest(parts: list[Part]) -> ModelSize:
     )
     hull = tuple((bulk.min(axis=0) - own).tolist()), tuple((bulk.max(axis=0) - own).tolist())
     radius = _two_digits(_radius(width, depth, height))
-    return ModelSize(tuple(feet), yaw, height, radius, hull, -float(own[2]), float(low[2] - own[2]))
+    return ModelSize(
+        tuple(feet), yaw, height, radius, hull, -float(own[2]), float(low[2] - own[2]), top.is_negative
+    )
 
 
 def ground_boxes(parts: list[Part]) -> list[Floats]:
