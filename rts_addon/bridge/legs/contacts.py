@@ -30,6 +30,7 @@ class Contacts:
     lift: Floats  # [n, L]: how high the sole is to be over the ground
     is_down: Bools  # [n, L]
     to_go: Points  # [n, L]
+    travel: Floats  # [n, L]
     sole_error: Floats  # [n, L, Q, 3]: what skinning and constraints add to forward kinematics
     gait: Floats  # [n]
     floor: Floats  # [n]: the level of the ground that the clips stand on
@@ -37,7 +38,7 @@ class Contacts:
 
 
 # The columns of a leg in the table. The sole's errors follow.
-_LIFT, _RAISED, _AHEAD, _LEFT, _GAIT, _FLOOR, _LYING, _ERRORS = range(8)
+_LIFT, _RAISED, _AHEAD, _LEFT, _TRAVEL, _GAIT, _FLOOR, _LYING, _ERRORS = range(9)
 
 
 class ContactTable:
@@ -87,7 +88,9 @@ class ContactTable:
         is_down = rows[..., _RAISED] < DOWN
         to_go = (rows[..., _AHEAD] + 1j * rows[..., _LEFT]) * ~is_down
         errors = rows[..., _ERRORS:].reshape(*rows.shape[:2], -1, 3)
-        return Contacts(rows[..., _LIFT], is_down, to_go, errors, gait, floor, lying)
+        return Contacts(
+            rows[..., _LIFT], is_down, to_go, rows[..., _TRAVEL] * ~is_down, errors, gait, floor, lying
+        )
 
 
 def _fill_gait(table: Floats, sole: Floats, direction: complex, least_arc: float) -> None:
@@ -109,8 +112,9 @@ def _fill_gait(table: Floats, sole: Floats, direction: complex, least_arc: float
         take_off = around[np.searchsorted(around, samples, side="right") - 1]
         arc = least_arc * np.sin(np.pi * (samples - take_off) / np.maximum(landing - take_off, 1))
         lift = np.maximum(z[:, leg] - np.interp(samples, down, z[down, leg], period=SAMPLES), arc)
-        to_go = centre[landing % SAMPLES, leg] - centre[:, leg] + (landing - samples) * speed * direction
-        table[:-1, leg, :_GAIT] = np.column_stack([lift, lift, to_go.real, to_go.imag])
+        travel = (landing - samples) * speed * direction
+        to_go = centre[landing % SAMPLES, leg] - centre[:, leg] + travel
+        table[:-1, leg, :_GAIT] = np.column_stack([lift, lift, to_go.real, to_go.imag, np.abs(travel)])
     table[-1, :, :_GAIT] = table[0, :, :_GAIT]
 
 

@@ -24,6 +24,7 @@ from .leg_ik import LegGoals, LegSolver
 from .leg_rig import LegRig
 from .limbs import Limb, propose_limbs
 from .survey import RigReader, RigSurvey, all_joints, survey_rig
+from .tail import Tail, find_tail
 
 MOST_LEGS = 64
 TRIAL = np.array([0.05, 0.0, 0.1])  # how far a foot is moved to try its leg, in lengths of that leg
@@ -55,9 +56,10 @@ def find_legs(
                 fault = f"no leg or IK control was found that moves the foot {name}, {_NO_IK}"
                 return Problem("", fault, "Bake the rig's constraints into its actions, or turn Foot IK off")
             limbs.append(limb)
-    solver = LegSolver(survey, feet, limbs, make_skeleton)
+    tail = find_tail(survey, feet)
+    solver = LegSolver(survey, feet, limbs, make_skeleton, tail)
     soles = np.stack([foot.track for foot in feet], axis=1)
-    standing = _standing_pose(solver, survey, soles[0])
+    standing = _standing_pose(solver, survey, soles[0], tail)
     return LegRig(
         clip_table, solver, ContactTable(clip_table, solver, survey, soles, standing.reach), standing
     )
@@ -92,18 +94,22 @@ def _moves_the_foot(
     pose = solver.pose(poses)
     lift = TRIAL * (lengths(pose.end - pose.hip)[0, 0] or FLOATING_REACH)
     still = IDENTITY[None]
-    goals = LegGoals(pose, pose.end + lift, still[None], np.zeros((1, 1)), still, np.zeros((1, 3)))
+    goals = LegGoals(
+        pose, pose.end + lift, still[None], np.zeros((1, 1)), still, np.zeros((1, 3)), np.zeros(1)
+    )
     channels, posed = with_offsets(clip_table.channels, reader.rig.puppet, poses, [solver.solve(goals)])
     reader.rig.puppet.pose(channels, posed[0])
     moved = reader.read()[1][foot.vertices].mean(axis=0) - foot.centre[sample]
     return bool(lengths(moved - lift) < 0.4 * lengths(lift))
 
 
-def _standing_pose(solver: LegSolver, survey: RigSurvey, soles: Floats) -> StandingPose:
+def _standing_pose(solver: LegSolver, survey: RigSurvey, soles: Floats, tail: Tail | None) -> StandingPose:
     """Measure the standing pose, whose soles are [L, Q, 3]."""
     hips, middles = solver.pose(survey.poses[:1]).hip[0], soles.mean(axis=1)
     half_size = np.maximum(np.abs(soles - middles[:, None]).max(axis=1)[:, :2], 0.01) @ (1, 1j)
     reach = float(np.where(solver.has_hip, lengths(hips - middles), FLOATING_REACH).mean())
     hip_height = float(np.where(solver.has_hip, (hips - middles)[:, 2], FLOATING_REACH).mean())
     ticks = BIPED_STEP if len(soles) <= 2 and reach > SHORT_LEG else QUICK_STEP
-    return StandingPose(middles[:, :2] @ (1, 1j), half_size, reach, hip_height, ticks)
+    return StandingPose(
+        middles[:, :2] @ (1, 1j), half_size, reach, hip_height, ticks, tail.length if tail else 0
+    )

@@ -25,11 +25,12 @@ from ..rig.channels import quaternion_product
 from .feet import Foot
 from .limbs import Limb
 from .survey import RigSurvey
+from .tail import Tail
 
 SLACK = 0.6  # the share of what a clip's leg lacks to being straight, by which IK may lengthen it
 SHORTEST = 0.35  # of the clip's distance from hip to ankle
 TWIST = 0.6  # the share of a foot's yaw that the knee follows
-UP = np.array([0.0, 0, 1])
+LEFT, UP = np.eye(3)[1:]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,7 @@ class LegPose:
     knee: Floats
     end: Floats  # the ankle, or without one the middle of the sole
     sole: Floats  # [n, L, Q, 3]
+    tail: Floats  # [n, 1 + T, 3]: its base and some points along it, or [n, 0, 3]
 
 
 class LegGoals(NamedTuple):
@@ -53,12 +55,14 @@ class LegGoals(NamedTuple):
     yaw: Floats  # [n, L]: the part of that which is about the vertical
     body_turn: Floats  # [n, 4], about the origin
     body_shift: Floats  # [n, 3]
+    tail_lift: Floats  # [n]: an angle
 
     def distance(self) -> Floats:
         """Estimate how far [n] the goals move the part of each unit that moves most."""
         soles = self.pose.sole - self.pose.end[:, :, None]
         moves = turned(to_matrices(self.turns)[:, :, None], soles) + self.targets[:, :, None] - self.pose.sole
-        return lengths(moves).max(axis=(1, 2)) + lengths(self.body_shift) + 2 * lengths(self.body_turn[:, 1:])
+        body = lengths(self.body_shift) + 2 * lengths(self.body_turn[:, 1:])
+        return np.maximum(lengths(moves).max(axis=(1, 2)), self.tail_lift) + body
 
     def weighted(self, weights: Floats) -> "LegGoals":
         """Return the goals at these IK weights [n]. At 0 they leave the pose as it is."""
@@ -70,6 +74,7 @@ class LegGoals(NamedTuple):
             self.yaw * body,
             unit(IDENTITY + (self.body_turn - IDENTITY) * body),
             self.body_shift * body,
+            self.tail_lift * weights,
         )
 
 
@@ -82,6 +87,7 @@ class LegSolver:
         feet: list[Foot],
         limbs: list[Limb],
         make_skeleton: Callable[[list[Joint]], JointTree],
+        tail: Tail | None = None,
     ) -> None:
         tops = [joint for joint, parent in enumerate(survey.parents) if parent < 0]
         fixed = [each for foot, limb in zip(feet, limbs, strict=True) for each in _points(survey, foot, limb)]
@@ -92,13 +98,16 @@ class LegSolver:
         moved: list[int] = [*tops]
         for name, legs in (("hip", self._hips), ("knee", self._knees), ("ankle", self._ankles)):
             moved += [getattr(limbs[leg], name) for leg in legs]
+        self._leg_points = len(fixed)
+        if tail:
+            moved.append(tail.base)
+            fixed += [(tail.base, np.array([0.0, 0, 0, 1])), *tail.points]
         self.joints = tuple(survey.joints[joint] for joint in moved)
         self._skeleton = make_skeleton([*self.joints, *(survey.joints[joint] for joint, _ in fixed)])
         number = self._skeleton.index
         self._moved, self._tops = [number[joint] for joint in self.joints], len(tops)
-        self._carriers = np.array([number[survey.joints[joint]] for joint, _ in fixed]).reshape(
-            len(limbs), -1
-        )
+        carriers = [number[survey.joints[joint]] for joint, _ in fixed[: self._leg_points]]
+        self._carriers = np.reshape(carriers, (len(limbs), -1))
         self._places = np.zeros((len(number), 4, len(fixed)))  # a linear map from matrices to points
         for index, (joint, local) in enumerate(fixed):
             self._places[number[survey.joints[joint]], :, index] = local
@@ -126,9 +135,10 @@ class LegSolver:
     def pose(self, poses: Floats) -> LegPose:
         spaces, matrices = self._skeleton.spaces_and_matrices(poses)
         rows = matrices[:, :, :3].swapaxes(1, 2).reshape(len(poses), 3, -1)
-        points = (rows @ self._places.reshape(rows.shape[2], -1)).reshape(-1, 3, *self._carriers.shape)
-        points = np.moveaxis(points, 1, 3)
-        return LegPose(spaces, matrices, points[:, :, 0], points[:, :, 1], points[:, :, 2], points[:, :, 3:])
+        points = (rows @ self._places.reshape(rows.shape[2], -1)).swapaxes(1, 2)
+        legs, tail = points[:, : self._leg_points], points[:, self._leg_points :]
+        legs = legs.reshape(len(poses), *self._carriers.shape, 3)
+        return LegPose(spaces, matrices, legs[:, :, 0], legs[:, :, 1], legs[:, :, 2], legs[:, :, 3:], tail)
 
     def reach(self, pose: LegPose) -> Floats:
         """Return how far [n, L] each leg may reach. It stops short of straight, where a knee would snap."""
@@ -140,7 +150,7 @@ class LegSolver:
 
     def solve(self, goals: LegGoals) -> PoseOffsets:
         """Return the offsets that take the legs and the body to their goals."""
-        pose, targets, turns, yaw, body_turn, body_shift = goals
+        pose, targets, turns, yaw, body_turn, body_shift, tail_lift = goals
         way, upper, lower = targets - pose.hip, pose.knee - pose.hip, pose.end - pose.knee
         distance = np.clip(lengths(way), SHORTEST * lengths(upper + lower), self.reach(pose))
         hinges = unit(turned(pose.matrices[:, self._carriers[:, 1], :3, :3], self._hinges))
@@ -163,6 +173,9 @@ class LegSolver:
         shift = np.concatenate(
             [top_shift, slide[:, hips], 0 * slide[:, knees], ankle_shift[:, ankles]], axis=1
         )
+        if pose.tail.size:
+            rotation = np.concatenate([rotation, about(LEFT, tail_lift[:, None])], axis=1)
+            shift = np.concatenate([shift, np.zeros((len(shift), 1, 3))], axis=1)
         return self._in_own_axes(pose, rotation, shift)
 
     def _in_own_axes(self, pose: LegPose, rotation: Floats, shift: Floats) -> PoseOffsets:

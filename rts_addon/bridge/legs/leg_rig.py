@@ -13,6 +13,7 @@ from ..rig.channels import quaternion_product
 from ..rig.clip_table import ClipTable
 from .contacts import ContactTable
 from .leg_ik import UP, LegGoals, LegSolver
+from .tail import lift_clear
 
 # How far the hips come down, in lengths of a leg. A foot that needs more peels off the ground.
 DEEPEST_DROP = 0.3
@@ -40,6 +41,7 @@ class LegRig:
             contacts.lift,
             contacts.is_down,
             contacts.to_go,
+            contacts.travel,
             contacts.gait,
             np.count_nonzero(layers.weight, axis=1) == 1,
             contacts.lying,
@@ -74,6 +76,7 @@ class LegRig:
         pivot = UP * (contacts.floor + self.standing.hip_height * (1 - contacts.lying))[:, None]
         shift = pivot - turned(body_axes, pivot)
         shift[:, 2] += (footing.body_level - bodies.z) / bodies.size - contacts.floor
+        shift[:, :2] += to_pairs(footing.body_shift * to_unit[:, 0] / bodies.size)
         hips = turned(body_axes[:, None], pose.hip) + shift[:, None]
         reach, drift = self.solver.reach(pose), to_pairs(footing.drift * to_unit / size)
         for_the_ground = self._drop(hips - targets + np.dstack([drift, np.zeros(reach.shape)]), reach)
@@ -85,12 +88,18 @@ class LegRig:
         # A foot that is still out of reach peels straight up. Drawn towards its hip, it would scrape along.
         targets[..., 2] += np.maximum(_too_high(hips - targets, reach) - drop[:, None], 0)
 
+        tail_lift = np.zeros(len(shift))
+        if pose.tail.size:
+            tail = turned(body_axes[:, None], pose.tail) + shift[:, None]
+            clearance = pose.tail[:, 1:, 2] - contacts.floor[:, None]
+            tail_lift = lift_clear(tail, clearance, -footing.tail_rise) * (1 - contacts.lying)
+
         targets = turned(body_axes.swapaxes(1, 2)[:, None], targets - shift[:, None])
         turns = quaternion_product((body_turn * CONJUGATE)[:, None], turns)
         if tilt.any():
             untilt = from_channels("XYZ", np.column_stack([tilt, np.zeros(len(tilt))])) * CONJUGATE
             body_turn, shift = quaternion_product(untilt, body_turn), turned(to_matrices(untilt), shift)
-        return LegGoals(pose, targets, turns, footing.yaw, body_turn, shift)
+        return LegGoals(pose, targets, turns, footing.yaw, body_turn, shift, tail_lift)
 
     def _drop(self, legs: Floats, reach: Floats) -> Floats:
         """Return how far the hips have to come down [n] for legs [n, L, 3], from foot to hip, to reach."""

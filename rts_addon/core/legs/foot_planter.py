@@ -16,7 +16,7 @@ import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.geometry2d import Points, dot, wrapped
-from .ground_fit import GroundFit
+from .ground_fit import CLEARANCE, GroundFit
 from .ground_probe import GroundHeights
 from .motion import BodyPlaces, ClipFeet, Footing, RowArrays, StandingPose, tilted
 
@@ -35,10 +35,13 @@ TELEPORT = 2.5  # in one tick
 
 STRAINED_YAW, MOST_YAW = 0.6, 1.2  # radians
 UNBEARABLE = 2.5  # times that strain, at which even the only foot that is down takes a step
-CLEARANCE = 0.025  # in heights of the unit: a foot on its way is lifted at least this much, so as not to skim
 STALLS_BELOW = 0.75  # of the speed at which a turn moves the feet
 STALL_RATE = 0.25  # in a tick
 EASING = 0.35  # the share of the way to the feet's plane that the body covers in a tick
+INCLINE_EASING = 0.18
+FOLLOWS_FEET = 0.6  # the share of their mean drift
+BIPED_LEAN, LONG_BODY_LEAN = 0.45, 0.8  # of the legs: 0 is upright, and 1 is square to the slope
+MOST_OUTRUN = 1.6  # a body's speed over that of its clip's planted feet
 
 
 @dataclass(eq=False)
@@ -50,11 +53,13 @@ class PlanterState(RowArrays):
     points: Points  # [n, L, Q]: as in `ClipFeet`
     centre: Points  # [n, L]
     rise: Floats  # [n, L, Q]
+    travel: Floats  # [n, L]
     was_down: Bools  # [n, L]
     was_single: Bools  # [n]
     ticks_down: Ints  # [n, L]: since a gait last lifted it
     is_stepping: Bools  # [n, L]
     hop_height: Floats  # [n, L]
+    incline: Points  # [n]: the ground's gradient along the body's way, evened out over stairs
 
 
 class FootPlanter:
@@ -128,7 +133,9 @@ class FootPlanter:
         is_up = ~clip.is_down | (hop_height > 0) | is_pulled
         hop = _clear_of_the_ground(hop, clip.lift * size, np.abs(spot - was.spot), size, is_up, is_locked)
         share = np.where(to_go == 0, share, swing)  # from here on, of the way to the next landing
-        landing = np.where(share < 1, in_clip + to_go + lead * is_leading, spot)
+        landing = np.where(
+            share < 1, in_clip + to_go + self._overshoot(clip, moved, size) + lead * is_leading, spot
+        )
         fit = GroundFit(standing, bodies, clip, ground, yaw)
         planes = fit.follow(was, spot, landing, share, hop)
         fit.settle(planes, was, spot, is_locked)
@@ -137,11 +144,28 @@ class FootPlanter:
         expected = was.body_level + dot(planes.slope.mean(axis=1), moved)
         body_level = expected + (body_level - expected) * EASING
         body_slope = was.body_slope + (body_slope - was.body_slope) * EASING
+        incline = old.incline + (fit.incline(moved) - old.incline) * INCLINE_EASING
+        body_shift = (
+            was.body_shift + (self._body_shift(bodies, clip, drift, incline) - was.body_shift) * EASING
+        )
+        tail_rise = was.tail_rise + (fit.tail_rise() - was.tail_rise) * INCLINE_EASING
         self.earlier = was
         self.footing = Footing(
-            spot, drift, is_locked, yaw, hop, stall, body_level, body_slope, **vars(planes)
+            spot,
+            drift,
+            is_locked,
+            yaw,
+            hop,
+            stall,
+            body_level,
+            body_slope,
+            body_shift,
+            tail_rise,
+            **vars(planes),
         )
-        self.state = self._state_of(bodies, clip, ticks_down, is_stepping & (progress < 1), hop_height)
+        self.state = self._state_of(
+            bodies, clip, ticks_down, is_stepping & (progress < 1), hop_height, incline
+        )
         has_jumped = np.hypot(np.abs(moved), bodies.z - body_level) > TELEPORT * reach[:, 0]
         if (is_new := is_new | has_jumped).any():
             state, footing = self._fresh(bodies, clip, ground)
@@ -161,6 +185,21 @@ class FootPlanter:
         by_turning = np.abs(turn * self._standing.home).max(axis=1)
         stalls = (clip.gait > 0) & (by_gait < STALLS_BELOW * by_turning)
         return np.clip(self.footing.stall + np.where(stalls, STALL_RATE, -STALL_RATE), 0, 1)
+
+    def _overshoot(self, clip: ClipFeet, moved: Points, size: Floats) -> Points:
+        """Return how much further [n, L] each swing goes, where the body outruns its clip's feet."""
+        speed, by_clip = np.abs(moved)[:, None] + 1e-9 * size, (self.state.travel - clip.travel) * size
+        excess = np.where(by_clip > 0, speed / np.maximum(by_clip, speed / MOST_OUTRUN) - 1, 0)
+        return moved[:, None] / speed * excess * clip.travel * size
+
+    def _body_shift(self, bodies: BodyPlaces, clip: ClipFeet, drift: Points, incline: Points) -> Points:
+        """Return how far the hips move in plan [n], so that they need not crouch for a foot to reach.
+
+        They follow the feet's drift. They also move downhill, which swings the legs square to the slope.
+        """
+        standing = self._standing
+        lean = (LONG_BODY_LEAN if standing.pitches else BIPED_LEAN) * standing.hip_height
+        return FOLLOWS_FEET * drift.mean(axis=1) - incline * (lean * bodies.size * clip.gait)
 
     def _roll(self, clip: ClipFeet, as_keyed: Bools, before: Points, now: Points) -> Points:
         """Return how far the middle of each sole moves if its lowest point stays still.
@@ -195,13 +234,20 @@ class FootPlanter:
         fit = GroundFit(self._standing, bodies, clip, ground, yaw=np.zeros(shape))
         planes = fit.under(spot)
         drift, is_locked, hop = np.zeros(shape, complex), np.zeros(shape, bool), np.zeros(shape)
-        body = np.zeros(shape[0]), *fit.body_plane(spot, planes)
+        body = np.zeros(shape[0]), *fit.body_plane(spot, planes), np.zeros(shape[0], complex), fit.tail_rise()
         footing = Footing(spot, drift, is_locked, fit.yaw, hop, *body, **vars(planes))
-        return self._state_of(bodies, clip, np.zeros(shape, int), is_locked.copy(), np.zeros(shape)), footing
+        return self._state_of(
+            bodies, clip, np.zeros(shape, int), is_locked.copy(), np.zeros(shape), np.zeros(shape[0], complex)
+        ), footing
 
     @staticmethod
     def _state_of(
-        bodies: BodyPlaces, clip: ClipFeet, ticks_down: Ints, is_stepping: Bools, hop_height: Floats
+        bodies: BodyPlaces,
+        clip: ClipFeet,
+        ticks_down: Ints,
+        is_stepping: Bools,
+        hop_height: Floats,
+        incline: Points,
     ) -> PlanterState:
         return PlanterState(
             bodies.position.copy(),
@@ -209,11 +255,13 @@ class FootPlanter:
             clip.points.copy(),
             clip.centre.copy(),
             clip.rise.copy(),
+            clip.travel.copy(),
             clip.is_down.copy(),
             clip.is_single.copy(),
             ticks_down,
             is_stepping,
             hop_height,
+            incline,
         )
 
 

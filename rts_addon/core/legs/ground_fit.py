@@ -6,15 +6,21 @@ import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.geometry2d import Points, dot
-from .ground_probe import GroundHeights, probe_ground
+from .ground_probe import STEEPEST, GroundHeights, probe_ground
 from .motion import BodyPlaces, ClipFeet, Footing, RowArrays, StandingPose
 
 # In lengths of a leg.
 HIGHEST_STEP = 0.7  # of the ground, over what a slope explains
 SETTLING = 0.06  # in one tick, of a planted foot that rolls over a stair's edge
+FASTEST_CLIMB = 0.12  # in one tick, of a foot on its way, over what its slope explains
 LOWEST_FOOT = 0.1  # under the body's plane
+CHORD = 1.5  # from the body to each end of the line that gives its incline
+CREEPING = 0.01  # in one tick. A slower body has less of an incline
 
+CLEARANCE = 0.025  # in heights of the unit: a foot on its way is lifted at least this much, so as not to skim
 CLIMBS_EARLY = 2.5  # a foot gains height this many times sooner than distance, to clear a stair's edge
+_BOTH_WAYS = np.array([[1], [-1]])
+_ALONG_A_TAIL = np.array([[0.5], [1]])
 
 Feet = tuple[Ints, ...]  # the indices [k] of some feet's units, and of their legs
 
@@ -58,14 +64,17 @@ class GroundFit:
             there.level[edge] = self._resting_level(
                 (at[0][edge], at[1][edge]), landing[at][edge], there[edge]
             )
-        planes.is_on_edge[at] = edge
+        before = level[at]
         slope[at] += (there.slope - slope[at]) * share
         climb = there.level - dot(slope[at], to_go) - level[at]
         level[at] += climb * np.where(climb > 0, np.minimum(CLIMBS_EARLY * share, 1), share)
         clearance = np.maximum(self.clip.lift[at] * self.bodies.size[at[0]], hop[at])
         # It clears the stairs on its way, but comes down on its landing.
         least = np.minimum(here.level, np.maximum(there.level, was.level[at]) + np.abs(to_go))
-        level[at] = np.maximum(level[at], least - clearance)
+        wanted = np.maximum(level[at], least - np.maximum(clearance - CLEARANCE * self.bodies.size[at[0]], 0))
+        most = FASTEST_CLIMB * self.standing.reach * self.bodies.size[at[0]]
+        level[at] = np.clip(wanted, before - most, before + most)
+        planes.is_on_edge[at] = edge | (level[at] != wanted)  # one that lands too soon goes on to settle
         return planes
 
     def settle(self, planes: FootPlanes, was: Footing, spot: Points, is_locked: Bools) -> None:
@@ -90,6 +99,28 @@ class GroundFit:
         levels -= dot(fitted[:, None], homes)
         within_reach = levels.min(axis=1) + LOWEST_FOOT * standing.reach * bodies.size
         return np.minimum(levels.mean(axis=1), within_reach), fitted
+
+    def incline(self, moved: Points) -> Points:
+        """Return the gradient [n] of the chord from the ground behind each moving body to that ahead."""
+        bodies, incline, units = self.bodies, np.zeros(len(moved), complex), np.flatnonzero(moved)
+        if len(units):
+            reach, z = self.standing.reach * bodies.size[units], np.tile(bodies.z[units], 2)
+            way = moved[units] / np.maximum(np.abs(moved[units]), CREEPING * reach)
+            ends = bodies.position[units] + _BOTH_WAYS * CHORD * reach * way
+            rises = (self.ground(ends.ravel(), z, np.tile(units, 2)) - z).reshape(2, -1) / (CHORD * reach)
+            ahead, behind = rises * (np.abs(rises) <= STEEPEST)  # any more is a wall or a cliff
+            incline[units] = way * (ahead - behind) / 2
+        return incline
+
+    def tail_rise(self) -> Floats:
+        """Return how steeply [n] the ground rises from each body to under its tail, at the most."""
+        bodies, count = self.bodies, len(self.bodies.z)
+        if not self.standing.tail_length:
+            return np.zeros(count)
+        runs, z = _ALONG_A_TAIL * self.standing.tail_length * bodies.size, np.tile(bodies.z, 2)
+        places = bodies.position - runs * np.exp(1j * bodies.heading)
+        rises = (self.ground(places.ravel(), z, np.tile(np.arange(count), 2)) - z).reshape(2, -1) / runs
+        return np.where(rises > STEEPEST, 0, rises).max(axis=0)  # it is not lifted on to a wall
 
     def _probe(self, feet: Feet, places: Points, margin: Floats | float = 0.0) -> FootPlanes:
         (unit, leg), bodies = feet, self.bodies

@@ -39,6 +39,7 @@ class StandingPose:
     reach: float  # the length of a leg
     hip_height: float
     step_ticks: int  # how long a step takes that no clip shows
+    tail_length: float = 0  # how far behind it a tail trails near the ground
 
     @property
     def pitches(self) -> bool:
@@ -72,6 +73,7 @@ class ClipFeet(RowArrays):
     lift: Floats  # [n, L]: of the lowest over the ground
     is_down: Bools  # [n, L]
     to_go: Points  # [n, L]: from a foot that swings to where it will land
+    travel: Floats  # [n, L]: the part of that which the body covers, at the speed of its planted feet
     gait: Floats  # [n]: the weight of the clips that take steps
     is_single: Bools  # [n]: one clip shows alone
     lying: Floats  # [n]: from 0 for a body on its feet to 1 for one on the ground
@@ -81,8 +83,13 @@ class ClipFeet(RowArrays):
         if not stall.any():
             return self
         left, is_down = 1 - stall[:, None], self.is_down | (stall[:, None] == 1)
-        lift, to_go = self.lift * left, self.to_go * left
-        return replace(self, lift=lift, is_down=is_down, to_go=to_go, gait=self.gait * (1 - stall))
+        lift, to_go, travel, gait = (
+            self.lift * left,
+            self.to_go * left,
+            self.travel * left,
+            self.gait * left[:, 0],
+        )
+        return replace(self, lift=lift, is_down=is_down, to_go=to_go, travel=travel, gait=gait)
 
 
 @dataclass(eq=False)
@@ -97,6 +104,8 @@ class Footing(RowArrays):
     stall: Floats  # [n]: the share of the gait's lift that is left out, while the body turns on the spot
     body_level: Floats  # [n]: of the plane that carries the body, at its position
     body_slope: Points  # [n]: that plane's gradient
+    body_shift: Points  # [n]: of the body from its position, towards the feet that reach furthest
+    tail_rise: Floats  # [n]: the ground's rise over run, from the body back along its tail
     level: Floats  # [n, L]: of the plane that the foot moves over, at its spot
     slope: Points  # [n, L]
     is_on_edge: Bools  # [n, L]: its sole lies across a step in the ground

@@ -31,8 +31,8 @@ def landscape(profile):
     return lambda points: np.interp(points[..., 0], xs, zs)
 
 
-def creature(pairs=1, has_ik=False, name="Beast"):
-    """Tag a creature that faces +X. Its skin begins with the 8 corners of each foot.
+def creature(pairs=1, has_ik=False, name="Beast", has_tail=False):
+    """Tag a creature that faces +X. Its skin begins with the 8 corners of each foot, then the tail's.
 
     Its walk swings the legs as pendulums, so the feet slide and rock. With `has_ik`, it moves controls.
     """
@@ -56,6 +56,10 @@ def creature(pairs=1, has_ik=False, name="Beast"):
             control.head, control.tail, control.use_deform = joints[2], joints[3], False
             control.align_roll((0, 0, 1))
         boxes[f"c{n}"] = _corners((x + 0.05, y, 0.04), (0.12, 0.05, 0.04))
+    if has_tail:
+        tail = bones.new("tail")
+        tail.head, tail.tail, tail.parent = (-0.2, 0, 1), (-1.2, 0, 0.1), bones["trunk"]
+        boxes["tail"] = _corners((-1.2, 0, 0.1), (0.1, 0.05, 0.05))
     bpy.ops.object.mode_set(mode="OBJECT")
     skinned(rig, boxes | {"trunk": _corners((0, 0, 1.4), (0.35 * pairs - 0.2, 0.2, 0.4))})
     curves = {}

@@ -6,7 +6,7 @@ import pytest
 from rts_addon.core.legs.foot_planter import BIPED_STEP, MEMORY, FootPlanter
 from rts_addon.core.legs.ground_probe import probe_ground
 from rts_addon.core.legs.motion import BodyPlaces, ClipFeet, StandingPose
-from rts_addon.core.legs.treadmill import SLOPE, Treadmill
+from rts_addon.core.legs.treadmill import RISER, SLOPE, Treadmill
 
 STANDING = StandingPose(np.array([0.1j, -0.1j]), np.full(2, 0.07 + 0.03j), 0.5, 0.5, BIPED_STEP)
 STAIRS = Treadmill("STAIRS_UP", 1, 1)
@@ -16,7 +16,14 @@ def idle():
     sole, none = np.tile([0.07 + 0j, -0.07], (1, 2, 1)), np.zeros((1, 2))
     down, alone = none == 0, np.ones(1, bool)
     return ClipFeet(
-        STANDING.home[None], sole, 0 * sole.real, none, down, none + 0j, *(0.0 * alone, alone, 0.0 * alone)
+        STANDING.home[None],
+        sole,
+        0 * sole.real,
+        none,
+        down,
+        none + 0j,
+        none,
+        *(0.0 * alone, alone, 0.0 * alone),
     )
 
 
@@ -81,6 +88,20 @@ def test_a_foot_across_a_stairs_edge_sinks_until_its_raised_toes_touch():
     for each in bodies[1:]:
         planter.step(each, clip, on_stairs)
     assert np.allclose(planter.footing.level + 2 * 0.05, STAIRS.heights(0.3 + 0j))
+
+
+def test_a_foot_whose_landing_moves_to_the_next_stair_climbs_it_over_several_ticks():
+    one, levels = np.ones(1), []
+    bodies = [BodyPlaces(0j * one, 0 * one, 0 * one, 2 * one, np.array([tick])) for tick in range(12)]
+    planter = FootPlanter(STANDING, bodies[0], idle(), on_stairs)
+    for tick, each in enumerate(bodies[1:]):
+        clip = idle()
+        clip.gait[:], clip.is_down[0, 0] = 1, tick > 3
+        clip.centre = clip.centre + np.array([0.1 * (tick > 2), 0])  # in the last tick of its swing
+        planter.step(each, clip, on_stairs)
+        levels.append(planter.footing.level[0, 0])
+    assert levels[0] == 0 and levels[-1] == pytest.approx(RISER)
+    assert np.abs(np.diff(levels)).max() < 0.7 * RISER
 
 
 def test_feet_go_along_with_a_teleport():

@@ -64,6 +64,43 @@ def test_a_unit_that_turns_round_takes_steps_unless_its_type_has_no_foot_ik(pair
     assert np.allclose(baked_soles(range(72), 2 * pairs), muted, atol=1e-4)
 
 
+@pytest.mark.parametrize("pairs", [1, 2])
+def test_a_unit_does_not_crouch_on_a_slope(pairs):
+    ground, rig = landscape("slope"), creature(pairs)
+    add_move(rig, (12, 0), speed=1)
+    bpy.ops.rts.bake(seconds=5.5)
+    armature, heights = next(obj for obj in baked("Beast").children_recursive if obj.pose), []
+    for frame in range(90, 130):
+        go_to(frame)
+        hips = np.array(armature.matrix_world @ armature.pose.bones["trunk"].head)
+        heights.append(hips[2] - ground(hips))
+    assert min(heights) > 0.9  # it stands at 1
+
+
+def test_a_low_tail_stays_out_of_the_slope_behind():
+    ground, rig = landscape("slope"), creature(has_tail=True)
+    rig.location, rig.rotation_euler.z = (6, 0, ground(np.array([6.0]))), np.pi
+    add_move(rig, (-3, 0), speed=1)
+    bpy.ops.rts.bake(seconds=3)
+    tail = baked_soles(range(0, 72, 2), 3)[:, 2]
+    clearance = (tail[..., 2] - ground(tail)).min(axis=1)
+    assert clearance.min() > -0.02 and clearance.max() < 0.15
+
+
+@pytest.mark.parametrize(("scale", "ahead"), [((1, -1, 1), 1), ((-1, 1, 1), -1)])
+def test_a_mirrored_unit_walks_toes_first_and_does_not_drag(scale, ahead):
+    ground, rig = landscape("slope"), creature()
+    rig.scale = scale
+    assert np.cos(play().render_state.heading[0]) == pytest.approx(ahead)
+    bpy.ops.rts.stop()
+    add_move(rig, (12, 0), speed=1)
+    bpy.ops.rts.bake(seconds=5)
+    assert gap_and_drag(baked_soles(range(72, 120)), ground)[1] < 0.03
+    bpy.ops.rts.remove_bake()
+    rig.rts.unit_type.file_format = 3  # whose Forward has been set to suit the mirroring
+    assert np.cos(play().render_state.heading[0]) == pytest.approx(-ahead)
+
+
 def test_play_seek_and_bake_show_the_same_feet():
     landscape("stairs")
     rig = creature(2)
