@@ -12,7 +12,7 @@ from ...blender.hierarchy import ancestors
 from ...blender.versions import HAS_SLOTS, new_action
 from ...rig.sampling import CONSTANT, LINEAR
 from ...stage.stage import Mark
-from ..sampling.key_reduction import ReducedKeys, reduce_keys
+from ..sampling.key_reduction import ReducedKeys, constant_key, reduce_keys
 
 Curves = Mapping[tuple[str, int], ReducedKeys]  # by data path and index
 
@@ -86,6 +86,17 @@ class KeyWriter:
             self._included.add(block)
             ends = ReducedKeys(frames[[0, -1]], np.ones(2), np.ones(2, bool))
             self.key(block, {("animation_data.use_nla", 0): ends})
+
+    def include_transform(self, armature: Object, curves: Curves) -> None:
+        """Have the exporter sample the channels of an armature object that these curves on a strip move.
+
+        It takes only those that are in this action, where they get muted curves.
+        """
+        fcurves = self._fcurves[armature]
+        for path, index in curves:
+            if path.startswith(("location", "rotation_")) and not fcurves.find(path, index=index):
+                add_curves(fcurves, {(path, index): constant_key(0, getattr(armature, path)[index])})
+                fcurves.find(path, index=index).mute = True
 
     def include_children_of_hidden(self, objects: Iterable[Object], frames: Floats) -> None:
         """Include the children of objects that start at scale 0.

@@ -124,3 +124,5 @@ class OffsetWriter:
         if slot := only_slot(action):
             strip.action_slot = slot
         self._bake.motion.include(obj, self._bake.frames)
+        if obj.type == "ARMATURE":
+            self._bake.motion.include_transform(obj, curves)
