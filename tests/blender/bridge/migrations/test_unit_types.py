@@ -39,7 +39,18 @@ def test_the_single_skill_heads_the_list_once_and_plays_as_it_did(tmp_path):
     assert not hasattr(knight, "use_skill") and "use_skill" not in knight
     save_and_reopen(tmp_path)
     assert skills(tmp_path) == SKILLS
-    assert play(900).world.units.health.tolist() == [270, 0, 300]
+    world = play().world
+    hits = {(event.detail, round(-event.amount, 1)) for event in world.run(15).of("health")}
+    assert hits == {
+        ("Knight", 10),
+        ("Knight", 33.4),
+        ("Knight", 12),
+        ("Ogre", 10),
+        ("Ogre", 25),
+        ("Page", 10),
+    }
+    world.run(15)
+    assert (world.units.health > 0).tolist() == [True, False, True]
 
 
 @pytest.mark.parametrize("link", [False, True])
