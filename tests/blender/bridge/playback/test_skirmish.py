@@ -103,6 +103,8 @@ def test_a_placed_building_rises_is_picked_and_is_baked_as_it_was_seen(peace):
 def test_a_building_falls_to_rubble_in_play_and_in_the_bake(peace):
     ram = fill(tag("UNIT", box("Ram", -5, 0, size=(1.2, 1.2, 1.7))).rts, team="red")
     fill(ram.unit_type, damage=500, health=1e4)
+    for name in ("Ram", "Worker"):  # or they fight on the rubble
+        bpy.data.objects[name].rts.unit_type.stance = "HOLD"
     script(Target(("Ram",), "Hall"), bake_numbers=True)
     authored = snapshot()
     preview = play()
