@@ -10,6 +10,7 @@ import re
 from dataclasses import dataclass
 
 import bpy
+from bl_ext.user_default.rts_preview.ui.common.redraw import redraw_viewports
 
 STEP = 18, 9  # pixels across and down: under the size of an icon
 _AGAIN = 2  # one move leaves a button, and the next enters its neighbour
@@ -117,6 +118,10 @@ def sweep(user):
     """The controls that show now, from the top down."""
     panels()
     region, PROBE_OT_sweep.found = user.region("UI"), None
+    region.tag_redraw()
+    yield from user.wait()
+    while bpy.app.timers.is_registered(redraw_viewports):  # the panels lag behind an edit, and may yet move
+        yield
     _Watch.marking, _Watch.drawn = True, set()
     region.tag_redraw()
     yield from user.wait()

@@ -77,7 +77,7 @@ def play_bake_a_battle_of_armies(user):
     take.bake_seconds, user.area.spaces.active.shading.color_type = 9000, "OBJECT"
     yield from user.look_at((0, 0, 0), 80)
     yield from user.open_sidebar()
-    yield from user.turn_to("TAKES")
+    yield from user.close_panel("Orders")  # a scrolled sidebar jumps when the Bake panel gets shorter
     yield from user.push("rts.bake")
     assert not RunningBake.current and not take.bake
     yield from user.shot("bake-too-long")

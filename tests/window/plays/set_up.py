@@ -26,7 +26,7 @@ def roles(user):
 def play_set_up_scene_is_cancelled_accepted_and_undone(user):
     yield from user.add_level()
     tagged = roles(user)
-    for obj in user.window.scene.objects:
+    for obj in list(user.window.scene.objects):
         obj.property_unset("rts")
         obj.update_tag()
     yield from user.operate(bpy.ops.ed.undo_push, message="Untagged")
