@@ -41,7 +41,7 @@ def screen(tmp_path_factory):
 
 
 @pytest.fixture
-def environment(screen, tmp_path):
+def environment(screen, tmp_path, tmp_path_factory):
     for name in ("profile", "temp"):
         (tmp_path / name).mkdir()
     shots = ROOT / "out" / "screenshots"
@@ -51,6 +51,8 @@ def environment(screen, tmp_path):
         "DISPLAY": screen.display,
         "BLENDER_USER_RESOURCES": str(tmp_path / "profile"),
         "TMPDIR": str(tmp_path / "temp"),
+        # Versions of Mesa resize the usual cache's index under each other, which ends in a bus error.
+        "MESA_SHADER_CACHE_DIR": str(tmp_path_factory.getbasetemp() / "shaders"),
         "PLAY_PIXELS": str(screen.pixels),
         "PLAY_SHOTS": str(shots),
     }

@@ -1,5 +1,6 @@
 """Run by Blender: installs the zip, then steps through one play, a generator, between redraws."""
 
+import faulthandler
 import importlib
 import os
 import sys
@@ -11,6 +12,7 @@ import gpu
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 archive, module, name = sys.argv[-3:]
+faulthandler.enable()  # Blender itself prints nothing for a bus error
 
 
 def perform():
