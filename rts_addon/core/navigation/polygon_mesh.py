@@ -13,6 +13,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..base.geometry2d import cross, to_points
+from ..base.union_find import component_roots
 from .walkable_surface import WalkableSurface
 
 # These lengths are in the unit's radii. Across a wall, two outlines are at least 2 apart.
@@ -48,27 +49,13 @@ def _edges(polygon: Sequence[int]) -> list[_Edge]:
     return list(zip(polygon, (*polygon[1:], polygon[0]), strict=True))
 
 
-def _components(triangles: list[list[int]], count: int) -> Ints:
-    """Label the vertices by connected component, with a union-find."""
-    parent = list(range(count))
-
-    def root(vertex: int) -> int:
-        while parent[vertex] != vertex:
-            parent[vertex] = parent[parent[vertex]]
-            vertex = parent[vertex]
-        return vertex
-
-    for first, second, third in triangles:
-        parent[root(second)] = parent[root(third)] = root(first)
-    return np.array([root(vertex) for vertex in range(count)])
-
-
 def _seams(surface: WalkableSurface, radius: float) -> Iterator[tuple[_Edge, _Edge, Floats]]:
     """Yield outline edges of two components that face each other, and the ends [2, 3] of what they share."""
     triangles, vertices = surface.triangles.tolist(), surface.vertices
     edges = dict.fromkeys(edge for triangle in triangles for edge in _edges(triangle))
     start, end = np.array([edge for edge in edges if edge[::-1] not in edges]).T
-    component, points = _components(triangles, len(vertices))[start], to_points(vertices[:, :2])
+    joins = ((triangle[0], corner) for triangle in triangles for corner in triangle[1:])
+    component, points = component_roots(len(vertices), joins)[start], to_points(vertices[:, :2])
     lower, upper = np.sort(vertices[[start, end]], axis=0)
     for first in np.unique(component).tolist():
         own = np.flatnonzero(component == first)

@@ -14,6 +14,7 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, spread
 from ...base.problem import Problem
+from ...base.union_find import component_roots
 from ..geometry.grid import Grid
 from .edges import Segments, contour_lines
 from .floors import Floors
@@ -125,19 +126,12 @@ def _grown(cells: Bools, grid: Grid) -> Bools:
 def _label(mask: Bools) -> Ints:
     """Number the connected parts of a mask from 1, by union-find over the runs in its rows."""
     run = np.cumsum(mask & (np.diff(mask, axis=1, prepend=False))).reshape(mask.shape) * mask
-    parent = list(range(run.max() + 1))
-
-    def root(each: int) -> int:
-        while parent[each] != each:
-            parent[each] = parent[parent[each]]
-            each = parent[each]
-        return each
-
     joined = mask[1:] & mask[:-1]
-    for one, other in set(zip(run[1:][joined].tolist(), run[:-1][joined].tolist(), strict=True)):
-        one, other = sorted((root(one), root(other)))
-        parent[other] = one
-    return np.unique([root(each) for each in range(len(parent))], return_inverse=True)[1][run]
+    edges = set(zip(run[1:][joined].tolist(), run[:-1][joined].tolist(), strict=True))
+    _, first_run, part = np.unique(
+        component_roots(run.max() + 1, edges), return_index=True, return_inverse=True
+    )
+    return first_run.argsort().argsort()[part][run]  # in the order of their first runs
 
 
 def _stab(zone: Ints, low: Floats, high: Floats, zones: int) -> list[Floats]:
