@@ -49,12 +49,9 @@ class OrderQueries(BuildingQueries):
 
     def jobs_at(self, target: str, names: tuple[str, ...]) -> list[str]:
         """The valid jobs that this Job Factory or unit has for any of the named units."""
-        found = self.game.dispatch.offers.find(target)
-        return (
-            []
-            if found is None
-            else list(self.game.dispatch.offers.jobs_at(self.game.units.rows(names), found))
-        )
+        offers, units = self.game.dispatch.offers, self.game.units
+        found = offers.find(target)
+        return [] if found is None else list(offers.jobs_at(units.rows(names), found))
 
     def plan_slots(self, move: Move) -> Floats:
         """[units, 3]: where each would stand after that move."""
