@@ -3,10 +3,6 @@
 Start at `Game.step`. The rest of the program uses the game through `World`.
 """
 
-from collections import deque
-from itertools import takewhile
-from typing import cast
-
 import numpy as np
 
 from .animation.animator import Animator
@@ -19,7 +15,7 @@ from .movement.crowd import Crowd
 from .navigation.ground.ground import grounded
 from .navigation.navigator import Navigator
 from .scenario.entities import Unit
-from .scenario.orders import LevelEdit, Move, Order
+from .scenario.orders import LevelEdit, Order
 from .scenario.rule_registry import Rules
 from .scenario.scenario import Scenario
 from .state.activity import Activity
@@ -40,15 +36,12 @@ from .systems.crowd_rules import CrowdRules
 from .systems.jobs.escorts import EscortSystem
 from .systems.jobs.job_system import JobSystem
 from .systems.jobs.sites import SiteRegistry, ground_taken
-from .systems.orders.dispatch import OrderDispatcher, is_single_move
+from .systems.orders.dispatch import OrderDispatcher
 from .systems.research.research_state import ResearchState
 from .systems.spawning.spawner import Spawner
 from .systems.triggers.actions import TriggerActions
 from .systems.triggers.selection import UnitSelector
 from .systems.triggers.trigger_system import TriggerSystem
-
-# In a tick; a run of single-unit moves counts as one. With fewer, the team listed first would start first.
-ORDERS_AT_ONCE = 500
 
 
 class Game(UnitState):
@@ -131,7 +124,6 @@ class Game(UnitState):
             units, selector, rules, self.studies, stock, sites, navigator, self.spawner, log
         )
         self.triggers = TriggerSystem(scenario, units, selector, actions, log)
-        self._backlog: deque[Order] = deque()  # orders that were given and have yet to be executed
         units.table.attach(self)
         self.on_enter(np.arange(len(units)))
         self.buildings.revise(scenario.buildings)
@@ -148,12 +140,11 @@ class Game(UnitState):
         tick = self.journal.tick
         for name, fault in self.start_problems if tick == 1 else ():
             self.journal.report_problem(name, fault)
-        self._backlog += orders
-        has_orders = bool(self._backlog) or self.triggers.has_orders
+        has_orders = bool(orders) or self.triggers.has_orders
 
         self._spawn_waves()
         self.triggers.give_orders(self._execute)
-        self._execute_orders()
+        self._execute_orders(orders)
         self._update_navigation()
         self._update_research()
         self.dispatch.step()
@@ -171,17 +162,9 @@ class Game(UnitState):
         self.spawner.step()
         self.dispatch.rally_new_units()
 
-    def _execute_orders(self) -> None:
-        """Execute orders in the order given. Where thousands come in one tick, the rest wait for the next."""
-        backlog, budget = self._backlog, ORDERS_AT_ONCE
-        while backlog and budget:
-            if moves := list(takewhile(is_single_move, backlog)):
-                for _ in moves:
-                    backlog.popleft()
-                self.dispatch.execute_single_moves(cast(list[Move], moves))
-            else:
-                self._execute(backlog.popleft())
-            budget -= 1
+    def _execute_orders(self, orders: list[Order]) -> None:
+        for order in self.dispatch.batcher.start(orders) if orders else ():
+            self._execute(order)
 
     def _execute(self, order: Order) -> None:
         self.dispatch.execute(order)

@@ -5,9 +5,8 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from rts_addon.core import Move, Stop, Target
+from rts_addon.core import Move, Target
 from rts_addon.core.base.geometry2d import to_points
-from rts_addon.core.game import ORDERS_AT_ONCE
 from rts_addon.core.movement.common.broad_phase import pairs_between
 from rts_addon.core.movement.formations.slot_assignment import swap
 from rts_addon.core.state.activity import Activity
@@ -124,17 +123,6 @@ def test_some_hundred_orders_all_act_in_their_tick():
         world.give(Target((name,), "oak"))
     world.step()
     assert len(names) == 400 and not world.idle_units().any()
-
-
-def test_a_flood_of_orders_is_taken_in_turn():
-    world = world_of(unit("a"), factories=[factory()], stores=[CAMP])
-    for _ in range(ORDERS_AT_ONCE):
-        world.give(Target(("a",), "oak"))
-    world.give(Stop(("a",)))
-    world.step()
-    assert world.unit("a").job_vector
-    world.step()
-    assert not world.unit("a").job_vector
 
 
 def test_a_host_on_one_route_follows_it_round_its_corner():

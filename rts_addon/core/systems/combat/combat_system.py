@@ -97,23 +97,20 @@ class CombatSystem(UnitState):
         self._reach.refresh()
         self._weapons.refresh()
 
-    def can_attack(self, rows: Ints, enemy: int) -> Bools:
+    def can_attack(self, rows: Ints, enemy: Ints | int) -> Bools:
         units = self._units
         armed = (units.damage[rows] > 0) & ~self._reach.is_over_head(rows, enemy)
         return ~units.friends(rows, enemy) & armed & units.alive[enemy]
 
-    def assign(self, rows: Ints, enemy: int) -> None:
-        """Order units to attack an enemy. A second click on its enemy does not restart a unit's swing."""
-        fresh = rows[(self.enemy[rows] != enemy) | self.firing_on_move[rows]]
-        self.cancel(fresh)
+    def assign(self, rows: Ints, enemies: Ints) -> None:
+        """Order each unit to attack an enemy. A second click on its enemy does not restart its swing."""
+        is_new = (self.enemy[rows] != enemies) | self.firing_on_move[rows]
+        self.cancel(fresh := rows[is_new])
         self._crowd.halt(fresh)
         self._leash.release(rows)
-        self._detours.begin(fresh, np.full(len(fresh), enemy))
-        self.enemy[rows], self._units.fighting[rows], self._units.activity[rows] = (
-            enemy,
-            True,
-            Activity.ATTACK,
-        )
+        self._detours.begin(fresh, enemies[is_new])
+        self.enemy[rows], self._units.fighting[rows] = enemies, True
+        self._units.activity[rows] = Activity.ATTACK
 
     def cancel(self, rows: Ints) -> None:
         """Make these units drop their enemies, and forget their posts."""

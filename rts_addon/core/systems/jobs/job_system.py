@@ -5,7 +5,7 @@ what is true now, so a plan that the world has broken is never followed.
 """
 
 import cmath
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -89,15 +89,15 @@ class JobSystem(UnitState):
         units = self._units
         return np.array([kind.jobs is None or job in kind.jobs for kind in units.types])[units.type[rows]]
 
-    def assign(self, rows: Ints, target: FactorySite | int, name: str) -> None:
-        """Give units a job.
+    def assign(self, rows: Ints, targets: Sequence[FactorySite | int], name: str) -> None:
+        """Give units a job, each at its target.
 
         One that has this very job goes on, so a second click does not restart a swing.
         """
         if name not in self._recipes:
             self._recipes[name] = planning_domain(name, self._job_types)
         recipe, fresh = self._recipes[name], []
-        for row in rows.tolist():
+        for row, target in zip(rows.tolist(), targets, strict=True):
             job = self.jobs.get(row)
             if job and job.recipe is recipe and self._retargeting.is_on_it(row, job, target):
                 job.ordered = job.anchor = target

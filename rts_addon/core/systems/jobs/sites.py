@@ -48,6 +48,11 @@ class FactorySite(StaticTarget):
         return self.kind.cost if self.spec.cost is None else self.spec.cost
 
     @property
+    def has_work(self) -> bool:
+        """Whether a click on it gives a job: it is there, and something is left to cut or to pick up."""
+        return self.present and bool(self.amount or self.cut)
+
+    @property
     def loose(self) -> bool:
         """Whether it is a loose chunk, which needs no cutting and is walked over."""
         return self.spec.job == GATHER

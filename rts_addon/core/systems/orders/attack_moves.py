@@ -4,7 +4,7 @@ A group's unarmed members break off with the others, and `Support` steers them. 
 attacks one enemy too.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -64,6 +64,14 @@ class AttackMoves(UnitState):
             self._units.activity[rows] = Activity.PATROL
         self._add(rows, _AttackMove(move, waypoints, self._fighters_with(rows, order)))
         self._march(rows, move)
+
+    def adopt_each(self, rows: Ints, moves: Iterable[Move]) -> None:
+        """Make attack-moves of the moves on which these units have just been sent, each by itself."""
+        group_ids = self._last_id + 1 + np.arange(len(rows))
+        self._groups.update(zip(group_ids.tolist(), (_AttackMove(move, []) for move in moves), strict=True))
+        self._last_id += len(rows)
+        self._group_of[rows], self._broke_off[rows] = group_ids, False
+        self._units.activity[rows] = Activity.ATTACK_MOVE
 
     def accompany(self, unarmed: Ints, order: Target) -> None:
         """Let unarmed units stay with the others of an order to attack, while any of those attacks."""

@@ -35,10 +35,10 @@ class CurrentOrders:
         self._units, self._queue, self._crowd = units, queue, crowd
         self._combat, self._routes, self._systems = combat, routes, systems
 
-    def cancel_all(self, rows: Ints) -> None:
-        """Cancel these units' current and queued orders."""
+    def cancel_all(self, rows: Ints, keep: object = None) -> None:
+        """Cancel these units' current and queued orders. `keep` is as for `cancel`."""
         self._queue.clear(rows)
-        self.cancel(rows)
+        self.cancel(rows, keep)
 
     def reroute(self, rows: Ints) -> None:
         """Put units whose routes were edited on their new routes, and stop those whose routes are gone."""

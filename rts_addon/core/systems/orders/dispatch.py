@@ -4,7 +4,7 @@
 orders share: it finds the living units, queues the order if that was asked for, and cancels what it replaces.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -51,16 +51,12 @@ from .attack_moves import AttackMoves
 from .current_orders import CurrentOrders
 from .job_offers import JobOffers
 from .move_orders import MoveOrders
+from .order_batches import OrderBatcher
 from .route_following import RouteFollower
 
 QUEUED_PER_TICK = 200  # the most units that start on a queued order in one tick
 
 _NO_ROWS = np.zeros(0, int)
-
-
-def is_single_move(order: Order) -> bool:
-    """Whether this is a plain move of one unit. Thousands of these can be executed as one batch."""
-    return type(order) is Move and len(order.units) == 1 and not (order.queue or order.attack)
 
 
 class OrderDispatcher:
@@ -94,6 +90,9 @@ class OrderDispatcher:
         self._routes = RouteFollower(units, crowd, log)
         systems = self.move_orders, job_system, combat, escorts, abilities, self._attack_moves, self._routes
         self.current = CurrentOrders(units, queue, crowd, combat, self._routes, systems)
+        self.batcher = OrderBatcher(
+            units, crowd, self.current, self.offers, self.move_orders, self._attack_moves, combat, job_system
+        )
 
     def execute(self, order: Order) -> None:
         """Start an order or queue it. One whose units are all dead does nothing."""
@@ -112,16 +111,6 @@ class OrderDispatcher:
         if hasattr(order, "queue"):  # an order that could have waited its turn replaces the whole queue
             self._queue.clear(rows)
         handler.start(self, rows, order)
-
-    def execute_single_moves(self, orders: Sequence[Move]) -> None:
-        """Do the same as `execute` for each of these moves of one unit, but in one batch."""
-        row_of = self._units.row
-        moves = {row_of[name]: move for move in orders if (name := move.units[0]) in row_of}
-        rows = np.fromiter(moves, int)
-        rows = rows[self._units.alive[rows]]
-        self.current.cancel_all(rows)
-        self._units.activity[rows] = Activity.MOVE
-        self.move_orders.march_each(rows, map(moves.__getitem__, rows.tolist()))
 
     def rally_new_units(self) -> None:
         """Send the units that have just come from spawn points to their rally points."""
@@ -210,13 +199,13 @@ class OrderDispatcher:
             if job == job_types.ATTACK:
                 assert isinstance(target, int)
                 self.current.cancel(takers, keep=self._combat)
-                self._combat.assign(takers, target)
+                self._combat.assign(takers, np.full(len(takers), target))
             elif (result := self._rules.job_types[job].result) in job_types.ESCORTS:
                 self.current.cancel(takers)
                 self._escorts.assign(takers, target, job, result)
             else:
                 self.current.cancel(takers, keep=self._job_system)
-                self._job_system.assign(takers, self.offers.workplace(target), job)
+                self._job_system.assign(takers, [self.offers.workplace(target)] * len(takers), job)
         if sum(map(len, jobs.values())) == len(rows):
             return
         # With no valid job there, a right click is a move.

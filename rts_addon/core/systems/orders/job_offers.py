@@ -55,7 +55,7 @@ class JobOffers:
         units, found = self._units, {}
         offered: tuple[str, ...]
         if isinstance(target, FactorySite):
-            offered = (target.spec.job,) if target.present and (target.amount or target.cut) else ()
+            offered = (target.spec.job,) if target.has_work else ()
         else:
             found[job_types.ATTACK] = rows[self._combat.can_attack(rows, target)]
             offered = units.offers(target) if units.alive[target] else ()
