@@ -55,7 +55,7 @@ class ScriptedAnimator(Animator):
 
     def _read_facts(self, _tick):
         self._gaits.moving[:], self._gaits.running[:] = (c in self.conditions for c in ("moving", "running"))
-        return np.array([self.speed]), self._requested_state_bits() | bits(self.conditions)
+        return np.array([self.speed]), self._sensor.requested_states() | bits(self.conditions)
 
 
 def bones_of(rig):

@@ -8,22 +8,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Bools, Floats, Ints
+from ..base.arrays import Floats, Ints
 from ..base.clock import DT, to_ticks
 from ..base.geometry2d import to_points
-from ..base.unit_table import UnitState, per_unit, rows_to_update
+from ..base.unit_table import SMALL_TABLE, UnitState, per_unit, rows_to_update
 from ..movement.common.vectors import length
-from ..scenario.animation.conditions import BIT, WOUNDED_BELOW
 from ..scenario.animation.states import GAIT_DIRECTIONS, OPTIONAL_STATES, STATE_INDEX, STATES, Transition
 from ..state.units import Units
 from .clip_player import EVERYONE, ClipPlayer
-from .footwork import FOOTWORK_BITS, FootworkSensor
+from .condition_sensor import ConditionSensor
 from .gaits import RUN, WALK, GaitTracker
 from .layers import FADE_DEPTH, NOTHING, ClipBlend, CrossFader, Layers
 from .markers import MarkerTracker
 from .state_machines import StateMachines
 from .timing import GAIT, STROKE, ClipTiming
-from .transition_table import MAIN, STROKE_SHIFT, TransitionTable
+from .transition_table import MAIN, TransitionTable
 
 DEFAULT_FADE_TICKS = to_ticks(0.2)
 _IDLE, _CARRY = STATE_INDEX["idle"], STATE_INDEX["carry"]
@@ -45,10 +44,8 @@ class Animator(UnitState):
     """Turns what is true of each unit into weighted clips, for the whole body and for the upper body."""
 
     state = per_unit(_IDLE)  # [N], index into `names`
-    _stroke = per_unit(-1)  # the state of its last stroke
     _phase = per_unit(0.0)  # a random offset, so that a crowd does not move in unison
     _shown = per_unit(_IDLE)  # as `state`, but for an additive state, which covers nothing
-    _loaded = per_unit(False)
 
     def __init__(self, units: Units, random: np.random.Generator) -> None:
         units.table.attach(self)
@@ -56,11 +53,12 @@ class Animator(UnitState):
         self.names = [state.name for state in STATES]  # of all unit types' states. It only grows
         self._machines = StateMachines(units, self._phase, random)
         self._gaits = GaitTracker(units)
-        self._footwork = FootworkSensor(units)
+        self._sensor = ConditionSensor(units, self._gaits)
         self._body, self._upper, self._additive = (CrossFader(units.table) for _ in range(3))
         self._markers = MarkerTracker(units, self._gaits)
         self.passed_markers: list[tuple[int, str]] = []  # in the last tick: a row, and a pose marker's name
         self._uses_upper = self._uses_additive = False
+        self._compiled: object = None  # the unit types and the names from which the tables were made
         self.refresh()
         self.on_enter(np.arange(len(units)))
 
@@ -83,9 +81,11 @@ class Animator(UnitState):
         types = self._units.types
         self.names += sorted({name for kind in types for name in kind.all_states()}.difference(self.names))
         self._index = {name: index for index, name in enumerate(self.names)}
-        self._timing, self._rules = ClipTiming(types, self.names), TransitionTable(types, self.names)
+        if self._compiled != (compiled := (types, list(self.names))):  # research changes only the stats
+            self._compiled = compiled
+            self._timing, self._rules = ClipTiming(types, self.names), TransitionTable(types, self.names)
         self._machines.refresh(self._timing, self._rules)
-        self._watches_footwork = bool((self._rules.watched_facts & FOOTWORK_BITS).any())
+        self._sensor.watch(int(np.bitwise_or.reduce(self._rules.watched_facts)))
         self._gaits.refresh(self._timing)
         self._markers.refresh(self._timing)
         self._player = ClipPlayer(self._units, self._timing, self._gaits, self._phase)
@@ -101,7 +101,7 @@ class Animator(UnitState):
         period = timing.period[kind, index, variant]
         # A repeated stroke plays on from the one that has just ended, without a fade.
         continues = (
-            (self._stroke[rows] == index)
+            (self._sensor.stroke[rows] == index)
             & (units.stroke_ends[rows] == tick)
             & (timing.playback[kind, index] == STROKE)
             & (machines.stroke_variant[rows] == variant)
@@ -109,8 +109,8 @@ class Animator(UnitState):
         )
         restarting = rows[~continues]
         machines.stroke_began[restarting], machines.stroke_is_new[restarting] = tick, True
-        self._stroke[rows], machines.stroke_variant[rows] = index, variant
-        units.stroking[rows] = True
+        self._sensor.note_strokes(rows, index)
+        units.stroking[rows], machines.stroke_variant[rows] = True, variant
         units.stroke_lands[rows] = tick + timing.hit[kind, index, variant]
         units.stroke_ends[rows] = tick + period
 
@@ -120,7 +120,7 @@ class Animator(UnitState):
         return (self._phase[rows] * self._timing.period[self._units.type[rows], index, 0]).astype(int)
 
     def stroke_name(self, row: int) -> str:
-        return self.names[self._stroke[row]]
+        return self.names[self._sensor.stroke[row]]
 
     def state_name(self, row: int) -> str:
         return self.names[self.state[row]]
@@ -147,9 +147,11 @@ class Animator(UnitState):
         speed, facts = self._read_facts(tick)
         if len(rows := self._machines.step(facts, tick)):
             self._start_fades(rows, tick)
-        self._gaits.advance(speed, self._body, tick)
-        faders = (self._body, *[self._upper] * self._uses_upper, *[self._additive] * self._uses_additive)
-        self.passed_markers = self._markers.step(faders, tick)
+        self._gaits.advance(speed, tick)
+        self.passed_markers = []
+        if self._timing.markers:
+            faders = (self._body, *[self._upper] * self._uses_upper, *[self._additive] * self._uses_additive)
+            self.passed_markers = self._markers.step(faders, tick)
 
     def layers(self, tick: float, rows: Ints | None = None) -> Layers:
         """Return the layers of these rows, or of all, at the current tick or any moment since the last."""
@@ -158,9 +160,8 @@ class Animator(UnitState):
         upper = mix(self._upper, at, tick) if self._uses_upper else ClipBlend.nothing(len(body.weight))
         additive = mix(self._additive, at, tick) if self._uses_additive else None
         # A standing unit keeps its load in its hands, and one in an urgent state keeps its Main state's tool.
-        props = np.array(
-            [self._shown[at], np.where(self._loaded[at], _CARRY, self._machines.state[at, MAIN])]
-        )
+        loaded = self._units.load[at] > 0
+        props = np.array([self._shown[at], np.where(loaded, _CARRY, self._machines.state[at, MAIN])])
         return Layers(*body.arrays, upper, props.T, tuple(self.names), additive)
 
     def reading(self, row: int, tick: float) -> AnimatorStatus:
@@ -193,42 +194,9 @@ class Animator(UnitState):
 
     def _read_facts(self, tick: int) -> tuple[Floats, Ints]:
         """Return each unit's speed, and its facts: the bits of the conditions that hold."""
-        units, gaits = self._units, self._gaits
-        has_speed = (units.velocity != 0).view(np.uint16)[:, 0] != 0  # as any(axis=1), but far quicker
-        speed, rows = np.zeros(len(units)), rows_to_update(has_speed)
-        speed[rows] = length(to_points(units.velocity)[rows])
-        gaits.sense(speed, tick)
-        self._loaded = units.load > 0
-        if np.count_nonzero(wounded := units.health < units.full_health):
-            wounded = units.health < WOUNDED_BELOW * units.full_health
-        holds: dict[str, Bools] = {
-            "moving": gaits.moving,
-            "running": gaits.running,
-            "loaded": self._loaded,
-            "working": units.stroking,
-            "fighting": units.fighting,
-            "wounded": wounded,
-            "flinching": (units.flinching_until > tick) | (units.reacting_until > tick),
-            "dead": ~units.alive,
-        }
-        if self._watches_footwork:
-            self._footwork.sense(speed, gaits.moving, tick)
-            holds |= self._footwork.holds
-        for status, under_it in units.statuses.running(tick).items():
-            if condition := units.statuses.kinds[status].condition:
-                holds[condition.name] = under_it
-        facts = self._requested_state_bits()
-        for name, held in holds.items():
-            if np.count_nonzero(held):
-                rows = rows_to_update(held)
-                facts[rows] |= held[rows] * np.int64(BIT[name])
-        return speed, facts
-
-    def _requested_state_bits(self) -> Ints:
-        bits, rows = np.zeros(len(self._units), np.int64), self._units.stroking.nonzero()[0]
-        if len(rows):
-            bits[rows] = self._stroke[rows].astype(np.int64) + 1 << STROKE_SHIFT
-        return bits
+        speed = _speeds(self._units.velocity)
+        self._gaits.sense(speed, tick)
+        return speed, self._sensor.facts(speed, tick)
 
     def _start_fades(self, rows: Ints, tick: int) -> None:
         """Fade these units to the state of their top machine, on the whole body or the upper body."""
@@ -243,21 +211,30 @@ class Animator(UnitState):
         self._shown[rows] = state
 
         masked, borrows = timing.upper_body[kind, state], timing.borrows_gait[kind, state]
-        if self._uses_upper or np.count_nonzero(masked):
+        if np.count_nonzero(masked) or self._upper.shows_something(rows):
             self._uses_upper = True
             over = masked & ~borrows & (timing.clip[kind, state] != _IDLE)
             upper_state = np.where(over, state, NOTHING)
             self._upper.show(rows, upper_state, variant * over, began * over, ticks, tick)
-        if len(walks := (borrows | (masked & self._gaits.moving[rows])).nonzero()[0]):
+            borrows |= masked & self._gaits.moving[rows]
+        if len(walks := borrows.nonzero()[0]):
             state[walks], variant[walks] = self._lower_body(rows[walks])
-        if len(mixed := self._gaits.in_mix(rows, state).nonzero()[0]):
-            is_new = ~self._gaits.in_mix(rows[mixed], self._body.state[rows[mixed], 0])
-            variant[mixed] = self._gaits.join_mix(rows[mixed], state[mixed], variant[mixed], is_new)
-        is_gait = timing.playback[kind, state] == GAIT
-        was_gait = timing.playback[kind, self._body.state[rows, 0]] == GAIT
-        changed = self._body.show(rows, state, variant, began * ~is_gait, ticks, tick)
-        if len(new := changed[is_gait[changed]]):
-            self._gaits.change(rows[new], state[new], variant[new], was_gait[new])
+        if len(gaits := (timing.playback[kind, state] == GAIT).nonzero()[0]):
+            began[gaits] = 0
+            variant[gaits] = self._start_gaits(rows[gaits], state[gaits], variant[gaits], ticks[gaits], tick)
+        self._body.show(rows, state, variant, began, ticks, tick)
+
+    def _start_gaits(self, rows: Ints, gait: Ints, variant: Ints, ticks: Ints, tick: int) -> Ints:
+        """Give the units that change their gait the stride of the new one. Returns the variants that show."""
+        gaits, (before, variant_before, _) = self._gaits, self._body.layer(rows, 0)
+        is_mixed = gaits.in_mix(rows, gait)
+        was_mixed = is_mixed & gaits.in_mix(rows, before)
+        if len(at := is_mixed.nonzero()[0]):
+            variant[at] = gaits.join_mix(rows[at], gait[at], variant[at], ~was_mixed[at])
+        if len(at := (((gait != before) | (variant != variant_before)) & ~was_mixed).nonzero()[0]):
+            was_gait = self._timing.playback[self._units.type[rows[at]], before[at]] == GAIT
+            gaits.change(rows[at], gait[at], variant[at], ticks[at] * was_gait, tick)
+        return variant
 
     def _start_additive(self, rows: Ints, top: Ints, ticks: Ints, tick: int) -> tuple[Ints, Ints]:
         """Fade additive states in or out. Returns the machines that show under them, and their fades."""
@@ -289,8 +266,18 @@ class Animator(UnitState):
         own = has_legs & (timing.playback[kind, main] == GAIT)
         suited = np.where(self._gaits.running[rows], RUN, WALK)
         for name in GAIT_DIRECTIONS:
-            goes_that_way = self._footwork.holds[OPTIONAL_STATES[name]][rows]
+            goes_that_way = self._sensor.footwork.holds[OPTIONAL_STATES[name]][rows]
             suited[goes_that_way & timing.wired[kind, STATE_INDEX[name]]] = STATE_INDEX[name]
         gait = np.where(own, main, suited)
         variant = np.where(own, self._machines.variant[rows, MAIN], 0)
         return gait, np.where(gait == self._body.state[rows, 0], self._body.variant[rows, 0], variant)
+
+
+def _speeds(velocity: Floats) -> Floats:
+    """Return the lengths of these vectors [N, 2]. Of a large army, only those who move are measured."""
+    if len(velocity) < SMALL_TABLE:
+        return length(to_points(velocity))
+    has_speed = (velocity != 0).view(np.uint16)[:, 0] != 0  # as any(axis=1), but far quicker
+    speed, rows = np.zeros(len(velocity)), rows_to_update(has_speed)
+    speed[rows] = length(to_points(velocity)[rows])
+    return speed

@@ -103,13 +103,13 @@ class AuditionDriver(Animator):
         facts &= ~BIT["asked"]
         facts |= BIT["moving"] * bool(facts & _WAYS_OF_MOVING) | BIT["working"] * int(self._units.stroking[0])
         self._gaits.moving[:], self._gaits.running[:] = facts & BIT["moving"], facts & BIT["running"]
-        self._loaded[:] = facts & BIT["loaded"]
+        self._units.load[:] = bool(facts & BIT["loaded"])
         gait, variant = self._body.state[0, 0], self._body.variant[0, 0]
         if self._timing.playback[self._units.type[0], gait] != GAIT:
             gait, variant = RUN if facts & BIT["running"] else WALK, 0
         own = float(self._gaits.natural_speed(_ROW, gait, variant)[0])
         self.speed = self.pace * own * bool(facts & BIT["moving"])
-        return np.full(len(self._units), self.speed), self._requested_state_bits() | facts
+        return np.full(len(self._units), self.speed), self._sensor.requested_states() | facts
 
     def _states(self) -> dict[str, State]:
         return self._units.type_of(0).all_states()

@@ -7,12 +7,11 @@ A flyer has no foot to plant, so its gait plays at the clip's own rate at any sp
 
 import numpy as np
 
-from ..base.arrays import Bools, Floats, Ints
+from ..base.arrays import Bools, Floats, Ints, same
 from ..base.clock import DT
 from ..base.unit_table import UnitState, per_unit, rows_to_update
 from ..scenario.animation.states import STATE_INDEX
 from ..state.units import Units
-from .layers import CrossFader
 from .timing import ClipTiming
 
 STARTS_MOVING, STOPS_MOVING = 0.1, 0.03  # radii a second
@@ -25,6 +24,8 @@ UNMIXED = 0.2
 LEAST_RUN = 1.1  # factor on the walk's speed below which a run is too alike to mix by speed
 BLEND_RATE = DT / 0.2  # the most that the run's share changes in a tick
 WALK, RUN = STATE_INDEX["walk"], STATE_INDEX["run"]
+# Factors for the thresholds of a unit that does not move or run yet, and of one that does.
+_MOVES_ABOVE, _RUNS_ABOVE = np.array([STARTS_MOVING, STOPS_MOVING]), np.array([HYSTERESIS, 1 / HYSTERESIS])
 
 
 class GaitTracker(UnitState):
@@ -42,21 +43,27 @@ class GaitTracker(UnitState):
     run_share = per_unit(0.0)  # the run's weight in the mix of walk and run
     _last_run_share = per_unit(0.0)
     mixed_variants = per_unit(0, shape=(2,))  # of the walk and the run in that mix
-    _is_mixed = per_unit(False)  # the newest gait
-    _was_mixed = per_unit(False)  # the one before
-    _cycle = per_unit(1.0)  # the ground that one cycle of the newest gait covers
-    _old_cycle = per_unit(1.0)
+    # One cycle of the newest gait covers the first of these, plus the second times the run's share.
+    _cycle = per_unit(1.0)
+    _run_gain = per_unit(0.0)
+    _old_cycle = per_unit(1.0)  # of the gait before, from which the stride fades
+    _fade_ends = per_unit(0)  # a tick
+    _fade_ticks = per_unit(1)
     _mixed_cycles = per_unit(1.0, shape=(2,))  # of the walk and the run
     blends = per_unit(False)  # whether it mixes those two
     _flies = per_unit(False)
     _in_stride = per_unit(True)  # its strides or its mix have changed in the last tick
     _run_from = per_unit(1.0)  # a speed
+    # The speeds above which it moves and runs. They are lower while it does, which is the hysteresis.
+    _moves_above = per_unit(0.0)
+    _runs_above = per_unit(0.0)
     _mix_from = per_unit(1.0)
     _mix_range = per_unit(np.inf)
 
     def __init__(self, units: Units) -> None:
         units.table.attach(self)
         self._units = units
+        self._last_fade_end = 0  # of any unit
 
     def refresh(self, timing: ClipTiming) -> None:
         self._timing = timing
@@ -94,41 +101,44 @@ class GaitTracker(UnitState):
 
     def sense(self, speed: Floats, tick: int) -> None:
         """Update `moving` and `running` from the speeds, with hysteresis."""
-        rows = rows_to_update((speed > 0) | self.moving)
-        speed, moved, ran, run_from = speed[rows], self.moving[rows], self.running[rows], self._run_from[rows]
-        radius = self._units.radius[rows]
-        moving = (speed > radius * STARTS_MOVING) | (moved & (speed > radius * STOPS_MOVING))
-        running = (speed > run_from * HYSTERESIS) | (ran & (speed * HYSTERESIS > run_from))
-        if tick % GAIT_TICKS:
-            running = (ran & moved) | (running & ~moved)
-        self.moving[rows], self.running[rows] = moving, moving & running
+        moving = speed > self._moves_above
+        if tick % GAIT_TICKS == 0:
+            running = speed > self._runs_above
+        elif same(moving, self.moving):
+            return
+        else:
+            running = np.where(self.moving, self.running & moving, speed > self._runs_above)
+        if len(rows := ((moving != self.moving) | (running != self.running)).nonzero()[0]):
+            self.moving[:], self.running[:] = moving, running
+            self._set_thresholds(rows)
 
-    def change(self, rows: Ints, gait: Ints, variant: Ints, from_a_gait: Ints) -> None:
-        """Switch to a new gait clip. Coming from another gait, the stride length is blended over the fade."""
+    def change(self, rows: Ints, gait: Ints, variant: Ints, fade_ticks: Ints, tick: int) -> None:
+        """Switch to a new gait clip. The stride's length is blended over so many ticks, which may be 0."""
+        self._fade_ends[rows] = fade_ticks + (tick - 1)
+        if np.count_nonzero(fade_ticks):
+            self._old_cycle[rows] = self._cycle[rows] + self._run_gain[rows] * self.run_share[rows]
+            self._fade_ticks[rows] = np.maximum(fade_ticks, 1)
+            self._last_fade_end = max(self._last_fade_end, int(fade_ticks.max()) + tick - 1)
         self._gait[rows], self._variant[rows] = gait, variant
-        cycle, is_mixed = self._cycle_of(rows, gait, variant), self.in_mix(rows, gait)
-        self._old_cycle[rows] = np.where(from_a_gait, self._cycle[rows], cycle)
-        self._was_mixed[rows] = np.where(from_a_gait, self._is_mixed[rows], is_mixed)
-        self._cycle[rows], self._is_mixed[rows] = cycle, is_mixed
+        self._measure_cycle(rows, gait, variant)
 
-    def advance(self, speed: Floats, fader: CrossFader, tick: int) -> None:
+    def advance(self, speed: Floats, tick: int) -> None:
         """Count this tick's strides. A blend of two gaits takes strides of the blended length."""
-        rows = rows_to_update((speed > 0) | self._in_stride)
-        speed = speed[rows]
-        in_stride = speed > 0
+        in_stride = speed.astype(bool)
+        rows = rows_to_update(in_stride | self._in_stride)
+        speed, cycle = speed[rows], self._cycle[rows]
         if self._has_blends:
-            wanted = ((speed - self._mix_from[rows]) / self._mix_range[rows]).clip(0, 1)
+            wanted = (speed - self._mix_from[rows]) / self._mix_range[rows]
             last = self._last_run_share[rows] = self.run_share[rows]
-            in_stride |= last > 0
-            share = np.minimum(np.maximum(wanted, last - BLEND_RATE), last + BLEND_RATE)
-            walk, run = self._mixed_cycles[rows].T
-            self.run_share[rows], mixed = share, walk + (run - walk) * share
-            self._cycle[rows] = np.where(self._is_mixed[rows], mixed, self._cycle[rows])
-            self._old_cycle[rows] = np.where(self._was_mixed[rows], mixed, self._old_cycle[rows])
-        old_cycle = self._old_cycle[rows]
-        taken = speed * DT / (old_cycle + (self._cycle[rows] - old_cycle) * fader.faded(rows, tick))
-        self._earlier_strides[rows], self._in_stride[rows] = self._strides[rows], in_stride
-        self._strides[rows] += taken
+            in_stride[rows] |= last.astype(bool)
+            least, most = np.maximum(last - BLEND_RATE, 0.0), np.minimum(last + BLEND_RATE, 1.0)
+            share = self.run_share[rows] = np.minimum(np.maximum(wanted, least), most)
+            cycle = cycle + self._run_gain[rows] * share
+        if tick < self._last_fade_end:
+            left = np.maximum(self._fade_ends[rows] - tick, 0) / self._fade_ticks[rows]
+            cycle = cycle + (self._old_cycle[rows] - cycle) * left
+        strides = self._earlier_strides[rows] = self._strides[rows]
+        self._strides[rows], self._in_stride = strides + speed * DT / cycle, in_stride
         if len(rows := self._flyers):
             seconds = self._timing.length[self._units.type[rows], self._gait[rows], self._variant[rows]]
             self._strides[rows], self._in_stride[rows] = self._earlier_strides[rows] + DT / seconds, True
@@ -154,9 +164,7 @@ class GaitTracker(UnitState):
         self._run_from[rows] = np.maximum(
             np.sqrt(walk * run), np.minimum(FASTEST_WALK * walk, SLOWEST_RUN * run)
         )
-        self._cycle[rows] = self._old_cycle[rows] = self._cycle_of(
-            rows, self._gait[rows], self._variant[rows]
-        )
+        self._set_thresholds(rows)
         self.blends[rows] = blends = self._timing.has_gait_blend[self._units.type[rows]] & (
             run > LEAST_RUN * walk
         )
@@ -165,8 +173,20 @@ class GaitTracker(UnitState):
         self._mix_from[rows] = walk * margin
         self._mix_range[rows] = np.where(blends, run / margin - walk * margin, np.inf)
         self._measure_mix(rows)
-        self._is_mixed[rows] = self.in_mix(rows, self._gait[rows])
-        self._was_mixed[rows] &= blends
+        self._measure_cycle(rows, self._gait[rows], self._variant[rows])
+        self._fade_ends[rows] = 0
+
+    def _set_thresholds(self, rows: Ints) -> None:
+        moves_above = self._units.radius[rows] * _MOVES_ABOVE.take(self.moving[rows])
+        runs_above = self._run_from[rows] * _RUNS_ABOVE.take(self.running[rows])
+        self._moves_above[rows], self._runs_above[rows] = moves_above, np.maximum(runs_above, moves_above)
+
+    def _measure_cycle(self, rows: Ints, gait: Ints, variant: Ints) -> None:
+        walk, run = self._mixed_cycles[:, 0][rows], self._mixed_cycles[:, 1][rows]
+        self._cycle[rows], self._run_gain[rows] = walk, run - walk
+        if len(at := (~self.in_mix(rows, gait)).nonzero()[0]):
+            self._cycle[rows[at]] = self._cycle_of(rows[at], gait[at], variant[at])
+            self._run_gain[rows[at]] = 0
 
     def _measure_mix(self, rows: Ints) -> None:
         for side, gait in enumerate((WALK, RUN)):

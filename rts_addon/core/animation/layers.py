@@ -16,6 +16,7 @@ from ..base.unit_table import UnitState, UnitTable, per_unit
 FADE_DEPTH = 4  # layers that a cross-fade keeps
 DEPTH = FADE_DEPTH + 1  # the last is for the second gait, where walk and run mix
 NOTHING = -1  # in the place of a state
+_ONLY_SECOND = np.eye(FADE_DEPTH)[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,29 +80,41 @@ class CrossFader(UnitState):
     def __init__(self, table: UnitTable) -> None:
         table.attach(self)
 
-    def show(self, rows: Ints, state: Ints, variant: Ints, began: Floats, ticks: Ints, tick: int) -> Ints:
-        """Start a fade for the units that are to show something new. Returns their indices in `rows`."""
-        new = np.flatnonzero(
-            (state != self.state[rows, 0])
-            | (variant != self.variant[rows, 0])
-            | (began != self.began[rows, 0])
-        )
-        if len(new):
-            self._push(rows[new], state[new], variant[new], began[new], ticks[new], tick)
-        return new
+    def shows_something(self, rows: Ints) -> bool:
+        """Whether the newest layer of any of these units is a state."""
+        return bool(np.count_nonzero(self.state[:, 0][rows] - NOTHING))
 
-    def _push(self, rows: Ints, state: Ints, variant: Ints, began: Floats, ticks: Ints, tick: int) -> None:
-        """Push a new layer. The weakest old one is dropped, and the others keep their relative weights."""
-        weights = self.weights(rows, tick - 1)
-        kept = np.argsort(-weights, axis=1, kind="stable")[:, : FADE_DEPTH - 1]
+    def show(self, rows: Ints, state: Ints, variant: Ints, began: Floats, ticks: Ints, tick: int) -> None:
+        """Start a fade for those of the units that are to show something new."""
+        tables, newest = (self.state, self.variant, self.began), [state, variant, began]
+        cells = rows * FADE_DEPTH  # of the newest layers, in the flattened tables
+        shown = [table.take(cells) for table in tables]
+        new = ((state != shown[0]) | (variant != shown[1]) | (began != shown[2])).nonzero()[0]
+        if len(new) < len(rows):
+            if not len(new):
+                return
+            rows, cells, ticks = rows[new], cells[new], ticks[new]
+            shown, newest = [each[new] for each in shown], [each[new] for each in newest]
+        if np.count_nonzero(self._fade_began[rows] + self._fade_ticks[rows] >= tick):
+            self._freeze(rows, tick - 1)
+        else:  # only the newest layer has any weight
+            self._frozen[rows], second = _ONLY_SECOND, cells + 1
+            for table, values in zip(tables, shown, strict=True):
+                table.put(second, values)
+        for table, values in zip(tables, newest, strict=True):
+            table.put(cells, values)
+        self._fade_began[rows], self._fade_ticks[rows] = tick - 1, ticks
+
+    def _freeze(self, rows: Ints, tick: int) -> None:
+        """Make room for a new layer. The weakest is dropped, and the others keep their relative weights."""
+        weights = self.weights(rows, tick)
+        kept = (-weights).argsort(axis=1, kind="stable")[:, : FADE_DEPTH - 1]
         weights = weights[np.arange(len(rows))[:, None], kept]
         self._frozen[rows, 0] = 0
         self._frozen[rows, 1:] = weights / weights.sum(axis=1, keepdims=True)
         kept += FADE_DEPTH * rows[:, None]
-        for table, newest in ((self.state, state), (self.variant, variant), (self.began, began)):
+        for table in (self.state, self.variant, self.began):
             table[rows, 1:] = table.take(kept)
-            table[rows, 0] = newest
-        self._fade_began[rows], self._fade_ticks[rows] = tick - 1, ticks
 
     def layer(self, rows: Ints, depth: Ints | int) -> tuple[Ints, Ints, Floats]:
         """Return the state, variant and `began` of one layer of each unit."""
@@ -110,7 +123,7 @@ class CrossFader(UnitState):
 
     def faded(self, rows: Ints | slice, tick: float) -> Floats:
         """Return how far the newest layer has faded in, from 0 to 1."""
-        return ((tick - self._fade_began[rows]) / self._fade_ticks[rows]).clip(0, 1)
+        return np.minimum(np.maximum((tick - self._fade_began[rows]) / self._fade_ticks[rows], 0.0), 1.0)
 
     def weights(self, rows: Ints | slice, tick: float) -> Floats:
         faded = self.faded(rows, tick)

@@ -48,8 +48,6 @@ class MarkerTracker(UnitState):
 
     def step(self, faders: Sequence[CrossFader], tick: int) -> list[tuple[int, str]]:
         """Return the row and the name of each marker that is passed. The whole body's fader comes first."""
-        if not self._timing.markers:
-            return []
         found: list[tuple[int, str]] = []
         for fader in faders:
             state = fader.state[:, 0]

@@ -61,28 +61,30 @@ class StateMachines(UnitState):
 
     def step(self, facts: Ints, tick: int) -> Ints:
         """Evaluate the machines whose facts have changed or whose timer is up. Returns those units' rows."""
-        before, self._facts = self._facts, facts
         woken = (self._wake_at <= tick) | self.stroke_is_new
-        if len(evaluated := ((facts != before) | woken).nonzero()[0]):
-            woken, changed = woken[evaluated], facts[evaluated] ^ before[evaluated]
-            self._wake_at[evaluated[woken]] = _NEVER
+        if len(rows := ((facts != self._facts) | woken).nonzero()[0]):
+            facts, woken = facts[rows], woken[rows]
+            changed, self._facts[rows] = facts ^ self._facts[rows], facts
+            self._wake_at[rows[woken]] = _NEVER
             index, machine = ((changed[:, None] & self._rules.watched_facts != 0) | woken[:, None]).nonzero()
-            self._decide(evaluated[index], machine, tick)
-            self.stroke_is_new[evaluated] = False
-        return evaluated
+            self._decide(rows[index], machine, tick)
+            self.stroke_is_new[rows] = False
+        return rows
 
     def _decide(self, rows: Ints, machine: Ints, tick: int) -> None:
         """Choose a transition for each pair of row and machine, take it, and set the next timer."""
         rules, kind, at = self._rules, self._units.type[rows], (rows, machine)
         state, led_in, facts = self.state[at], self.rule[at], self._facts[rows]
-        length = self._length(at) if rules.has_timed_rules else 1
-        rule, next_exit = rules.choose(kind, state, led_in, facts, (tick - self._entered[at]) / length)
         if rules.has_timed_rules:
-            locked_until = self._locked_until[at]
+            length, locked_until = self._length(at), self._locked_until[at]
+            played = (tick - self._entered[at]) / length
+            rule, next_exit = rules.choose_timed(kind, state, led_in, facts, played)
             rule[locked_until > tick] = NO_RULE
             self._wake(
                 rows, np.where(locked_until > tick, locked_until, self._entered[at] + next_exit * length)
             )
+        else:
+            rule = rules.choose(kind, state, facts)
         target = np.where(rule == NO_RULE, state, rules.target[rule])
         moves = target != state
         self.rule[at] = np.where(moves | (led_in == NO_RULE), rule, led_in)

@@ -19,6 +19,7 @@ MAIN, SKILLS, STATUS = range(3)
 # Where each machine starts. An Urgent machine rests in a column of its own, at the tables' end.
 START = np.array([STATE_INDEX["idle"], -2, -1])
 NO_RULE = 0
+FEW = 16  # machines; for so few, looking up earlier choices is quicker than working on arrays
 _NEVER = 1 << CONDITION_BITS  # a bit that is never set
 # Above those bits, a unit's facts hold the index of the state that the game asks for, plus 1.
 STROKE_SHIFT = CONDITION_BITS + 1
@@ -42,6 +43,7 @@ class TransitionTable:
         # [unit type, state, K], the strongest first
         padded = [[rules + [NO_RULE] * (widest - len(rules)) for rules in by_state] for by_state in lists]
         self._options = np.array(padded)
+        self._chosen: dict[tuple[int, int, int], int] = {}  # the rule, by unit type, state and facts
 
         given = self.transitions[3:]
         self.target, self._keep = np.array(self._targets), np.array(self._keeps)
@@ -62,26 +64,32 @@ class TransitionTable:
         )
         self.watched_facts |= np.where(self.watched_facts & BIT["asked"], np.int64(-1 << STROKE_SHIFT), 0)
 
-    def choose(
+    def choose(self, kind: Ints, state: Ints, facts: Ints) -> Ints:
+        """Return the winning rule of each machine, where no rule is timed. `kind` is the unit type."""
+        if len(kind) > FEW:
+            return self._choose_all(kind, state, facts)
+        cases = list(zip(kind.tolist(), state.tolist(), facts.tolist(), strict=True))
+        if not all(map(self._chosen.__contains__, cases)):
+            self._chosen.update(zip(cases, self._choose_all(kind, state, facts).tolist(), strict=True))
+        return np.array([self._chosen[case] for case in cases], int)
+
+    def choose_timed(
         self, kind: Ints, state: Ints, led_in: Ints, facts: Ints, played: Floats
     ) -> tuple[Ints, Floats]:
-        """Return the winning rule and the next exit time of each machine.
-
-        `kind` is the unit type, and `played` is in lengths of the current clip.
-        """
+        """The same for any rules, with the next exit time. `played` is in lengths of the current clip."""
         options = self._options[kind, state]
         ready = self._conditions_hold(options, facts[:, None])
-        next_exit = np.full(len(kind), np.inf)
-        if self.has_timed_rules:
-            kept_up_to = np.where(self._conditions_hold(led_in, facts), self._keep[led_in], -2)
-            outranked = self._from_any[options] & (self._priority[options] <= kept_up_to[:, None])
-            ready &= ~outranked | (self.target[options] == state[:, None])
-            early = self._exit_time[options] > played[:, None] + 1e-9
-            early &= self.target[options] != state[:, None]
-            next_exit = np.where(ready & early, self._exit_time[options], np.inf).min(axis=1)
-            ready &= ~early
-        first = np.arange(len(kind)), ready.argmax(axis=1)
-        return options[first] * ready[first], next_exit
+        kept_up_to = np.where(self._conditions_hold(led_in, facts), self._keep[led_in], -2)
+        outranked = self._from_any[options] & (self._priority[options] <= kept_up_to[:, None])
+        ready &= ~outranked | (self.target[options] == state[:, None])
+        early = self._exit_time[options] > played[:, None] + 1e-9
+        early &= self.target[options] != state[:, None]
+        next_exit = np.where(ready & early, self._exit_time[options], np.inf).min(axis=1)
+        return _first(options, ready & ~early), next_exit
+
+    def _choose_all(self, kind: Ints, state: Ints, facts: Ints) -> Ints:
+        options = self._options[kind, state]
+        return _first(options, self._conditions_hold(options, facts[:, None]))
 
     def _conditions_hold(self, rules: Ints, facts: Ints) -> Bools:
         asked = (facts >> STROKE_SHIFT) == self._asked_as[rules]
@@ -117,3 +125,9 @@ class TransitionTable:
             if machine != MAIN and None not in own:
                 found[-1].append(machine)
         return found
+
+
+def _first(options: Ints, ready: Bools) -> Ints:
+    """Return the first of each machine's options that is ready, or NO_RULE."""
+    first = np.arange(len(options)), ready.argmax(axis=1)
+    return options[first] * ready[first]

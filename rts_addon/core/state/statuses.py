@@ -47,6 +47,11 @@ class Statuses(UnitState):
         self._incapacitating: list[str] = []
         for name, kind in STATUS_KINDS.items():
             self.add_kind(name, kind)
+        self.on_grow()
+
+    def on_grow(self) -> None:
+        self._nobody = np.zeros(self._table.count, bool)
+        self._nobody.flags.writeable = False
 
     def add_kind(self, name: str, kind: StatusKind) -> None:
         count = self._table.count
@@ -87,16 +92,16 @@ class Statuses(UnitState):
                 until[row] = 0
                 self._set_doses(name, row, [])
 
-    def running(self, tick: int) -> dict[str, Bools]:
-        """Return, by kind, the units that are under it. Kinds whose time is up for all units are left out."""
-        return {name: self.until[name] > tick for name, end in self._last_end.items() if end > tick}
+    def under(self, name: str, tick: int) -> Bools:
+        """[N]: the units that are under this kind of status. The array may be read-only."""
+        return self.until[name] > tick if self._last_end[name] > tick else self._nobody
 
     def incapacitated(self, tick: int) -> Bools:
-        """[N]: the units that are stunned, or under another status that incapacitates."""
-        found = np.zeros(self._table.count, bool)
+        """[N]: the units under a status that incapacitates, such as a stun. The array may be read-only."""
+        found = self._nobody
         for name in self._incapacitating:
             if self._last_end[name] > tick:
-                found |= self.until[name] > tick
+                found = found | (self.until[name] > tick)
         return found
 
     def factor(self, stat: ScaledStat, tick: int) -> Floats | float:
@@ -119,13 +124,13 @@ class Statuses(UnitState):
             doses, weakens_at = self._doses[name], self._weakens_at[name]
             if name in self._pulsed_at:
                 pulsed_at, accrued = self._pulsed_at[name], self._accrued[name]
-                rows = np.flatnonzero(weakens_at >= tick)
+                rows = (weakens_at >= tick).nonzero()[0]
                 accrued[rows] += self._strength[name][rows]
                 for row in rows[(tick - pulsed_at[rows] >= TICK_RATE) | (weakens_at[rows] == tick)].tolist():
                     amount = round(accrued.item(row) / TICK_RATE, PULSE_DIGITS)
                     pulsed_at[row], accrued[row] = tick, 0
                     yield name, row, amount, doses[row][0].source
-            for row in np.flatnonzero(weakens_at == tick).tolist():
+            for row in (weakens_at == tick).nonzero()[0].tolist():
                 self._set_doses(name, row, doses[row][1:])
 
     def _set_doses(self, name: str, row: int, doses: list[_Dose]) -> None:

@@ -230,7 +230,7 @@ class Units(UnitState):
 
     def strokes_landing(self, among: Bools, tick: int) -> Ints:
         """Return the rows, among these units, whose stroke reaches its hit in this tick."""
-        return np.flatnonzero(among & self.stroking & (self.stroke_lands == tick))
+        return (among & self.stroking & (self.stroke_lands == tick)).nonzero()[0]
 
     def end_strokes(self, among: Bools, tick: int) -> None:
         """Clear `stroking` for those of these units whose stroke is over."""
