@@ -7,7 +7,7 @@ tick, and plays on from there.
 import gc
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
@@ -15,11 +15,13 @@ from typing import Any
 
 import numpy as np
 
+from .base.array_copies import ArrayCopies, SpareBuffers
 from .base.clock import to_ticks
 from .base.events import Event
 from .cloning import Cloner
 from .movement.common.move_request import MoveRequest
 from .navigation.geometry.level import Terrain
+from .navigation.geometry.outline import Outline
 from .navigation.geometry.wall_index import FloorMask, WallIndex
 from .navigation.ground.heightfield import Heightfield
 from .navigation.ground.mesh_ground import MeshGround
@@ -30,6 +32,10 @@ from .scenario.orders import Order
 from .scenario.rules.job_planner import Step
 from .scenario.rules.job_tasks import PlanningDomain
 from .scenario.scenario import Scenario
+from .snapshot import Snapshot
+from .systems.approach.slots import ApproachSlots
+from .systems.approach.targets import StaticTarget
+from .systems.jobs.job import Job
 from .world import World
 
 MEMORY = 256 * 2**20  # bytes; past this, every other checkpoint is dropped
@@ -52,7 +58,10 @@ _SHARED = (
     PlanningDomain,
     Step,
     MoveRequest,
+    Outline,
 )
+# There are thousands of these, so a checkpoint saves their fields and does not copy them. See `snapshot`.
+_RECORDS = (Job, StaticTarget, ApproachSlots)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +69,9 @@ class _Checkpoint:
     """A snapshot of the world, with the sizes that count towards the memory limit."""
 
     tick: int
-    world: World
+    world: Snapshot[World]
     recent: tuple[list[Event], ...]
-    size: int
-    large: dict[int, np.ndarray]  # the large arrays, as in `Cloner.large`
+    large: dict[int, np.ndarray]  # the large arrays, as in `ArrayCopies.by_id`
     own_size: int  # of those, and of the recent events, that the checkpoint before does not share
     meshes: list[NavMesh]  # shared with the checkpoint before, if none has changed since
     mesh_size: int
@@ -81,6 +89,7 @@ class Timeline:
         self._memory, self._spacing = memory, SPACING
         self._checkpoints: list[_Checkpoint] = []
         self._next_checkpoint = 0
+        self._spares = SpareBuffers()  # for the next checkpoint
         # The live navmeshes with their counts of changes when they were copied, and those copies.
         self._mesh_source: tuple[list[tuple[NavMesh, int]], list[NavMesh]] | None = None
         self._save_checkpoint()
@@ -88,9 +97,7 @@ class Timeline:
     @property
     def memory_used(self) -> int:
         meshes = {id(checkpoint.meshes): checkpoint.mesh_size for checkpoint in self._checkpoints}
-        return sum(checkpoint.size + checkpoint.own_size for checkpoint in self._checkpoints) + sum(
-            meshes.values()
-        )
+        return sum(each.world.size + each.own_size for each in self._checkpoints) + sum(meshes.values())
 
     @property
     def notes(self) -> dict[str, Any] | None:
@@ -105,6 +112,8 @@ class Timeline:
         if self.world.tick >= self._next_checkpoint:
             with gc_paused():
                 self._save_checkpoint()
+        else:
+            self._spares.prepare()
 
     def give(self, order: Order) -> Order:
         """Give an order, as `World.give` does. Later orders stay, but later checkpoints are dropped."""
@@ -171,14 +180,14 @@ class Timeline:
             saved, mesh_size = mesh_cloner.clone(live), mesh_cloner.size
             self._mesh_source = _stamp(live), saved
         caches: list[tuple[Any, Any]] = [(cache, None) for cache in world.navigator.caches()]
-        cloner = Cloner(
-            _SHARED, [*zip(live, saved, strict=True), *caches, *_constant_tables(world)], self._last_large()
-        )
-        kept, recent = cloner.clone(world), tuple(self.recent)
-        self._add(_Checkpoint(world.tick, kept, recent, cloner.size, cloner.large, 0, saved, mesh_size))
-        self._next_checkpoint = world.tick + max(
-            self._spacing, (cloner.objects + mesh_cloner.objects) // OBJECTS_PER_TICK
-        )
+        substitutes = [*zip(live, saved, strict=True), *caches, *_constant_tables(world)]
+        large = ArrayCopies(self._last_large(), self._spares)
+        kept = Snapshot(world, _SHARED, _RECORDS, _records_of(world), substitutes, large)
+        changed = self._new_array_sizes(large.by_id)
+        self._spares = SpareBuffers(changed, steps=SPACING - 1)  # much the same arrays will change again
+        self._add(_Checkpoint(world.tick, kept, tuple(self.recent), large.by_id, 0, saved, mesh_size))
+        objects = kept.objects + kept.records + mesh_cloner.objects
+        self._next_checkpoint = world.tick + max(self._spacing, objects // OBJECTS_PER_TICK)
         self._thin_out()
 
     def _thin_out(self) -> None:
@@ -191,10 +200,14 @@ class Timeline:
 
     def _add(self, checkpoint: _Checkpoint) -> None:
         since = checkpoint.tick - self._checkpoints[-1].tick if self._checkpoints else RECENT
-        before = self._last_large()
-        size = sum(array.nbytes for key, array in checkpoint.large.items() if before.get(key) is not array)
+        size = sum(self._new_array_sizes(checkpoint.large))
         size += EVENT_SIZE * sum(map(len, checkpoint.recent[-since:]))
         self._checkpoints.append(replace(checkpoint, own_size=size))
+
+    def _new_array_sizes(self, large: dict[int, np.ndarray]) -> list[int]:
+        """Return the bytes of each of these arrays that the last checkpoint does not share."""
+        before = self._last_large()
+        return [array.nbytes for key, array in large.items() if before.get(key) is not array]
 
     def _last_large(self) -> dict[int, np.ndarray]:
         return self._checkpoints[-1].large if self._checkpoints else {}
@@ -217,9 +230,7 @@ class Timeline:
         if self._saved_copy_of(live) is not checkpoint.meshes:
             live = Cloner().clone(checkpoint.meshes)
             self._mesh_source = _stamp(live), checkpoint.meshes
-        self.world = Cloner(
-            _SHARED, [*zip(checkpoint.meshes, live, strict=True), *_constant_tables(checkpoint.world)]
-        ).clone(checkpoint.world)
+        self.world = checkpoint.world.restore(zip(checkpoint.meshes, live, strict=True))
         self.recent = deque(checkpoint.recent, RECENT)
         self.world.expect(self.orders)
 
@@ -248,6 +259,13 @@ def gc_paused() -> Iterator[None]:
 
 def _stamp(meshes: list[NavMesh]) -> list[tuple[NavMesh, int]]:
     return [(mesh, mesh.changes) for mesh in meshes]
+
+
+def _records_of(world: World) -> list[Collection[Any]]:
+    """Return the records that may still change. A bare point never does, nor a site that has been removed."""
+    game = world.game
+    tables = game.job_system.jobs, game.approach.chooser.slots, game.sites.factories, game.sites.stores
+    return [table.values() for table in tables]
 
 
 def _constant_tables(world: World) -> list[tuple[Any, Any]]:

@@ -1,15 +1,20 @@
 """Winding a play back and forth gives the very worlds that playing it straight gives."""
 
+import gc
 import random
 import weakref
-from collections.abc import Collection
 from dataclasses import replace
+from types import FunctionType
 
 import pytest
 
 from rts_addon.core import Move, Stop, Target, World
-from rts_addon.core.cloning import Cloner
-from rts_addon.core.timeline import SPACING, Timeline, gc_paused
+from rts_addon.core.base.clock import DT
+from rts_addon.core.snapshot import Snapshot
+from rts_addon.core.systems.approach.slots import ApproachSlots
+from rts_addon.core.systems.approach.targets import StaticTarget
+from rts_addon.core.systems.jobs.job import Job
+from rts_addon.core.timeline import _RECORDS, _SHARED, SPACING, Timeline, _records_of, gc_paused
 from tests.core.chaos import NAMES, busy_world, random_order
 from tests.core.scenes import CAMP, dummy, factory, spot, squad, unit, world_of
 
@@ -36,24 +41,44 @@ def test_any_mix_of_orders_seeks_and_questions_equals_a_straight_play(seed):
         assert (timeline.world.tick, timeline.world.state_hash()) == (tick, hashes[tick])
 
 
-def test_a_copy_of_a_job_refers_to_no_site_of_the_original():
-    """Jobs and sites name the fields that a copy replaces, so a new field could be forgotten."""
-    world = world_of(unit("a"), factories=[factory()], stores=[CAMP])
-    world.give(Target(("a",), "oak"))
-    world.step()
-    job = world.game.job_system.jobs[0]
-    job.chunk = job.known_detour = site = job.target
-    job.unreachable = frozenset([site])
-    twin_job, twin_site = Cloner().clone([job, site])
-    assert twin_site is not site and vars(twin_site) == vars(site)
-    for name, value in vars(twin_job).items():
-        held = (
-            value.values() if isinstance(value, dict) else value if isinstance(value, Collection) else [value]
-        )
-        assert site not in list(held), name
-        assert not isinstance(value, (dict, list, set)) or value is not getattr(job, name), name
-    assert twin_job.unreachable == {twin_site} and twin_site in twin_job.spots.values()
-    assert not any(isinstance(value, (dict, list, set)) for value in vars(site).values())
+def every_record(world):
+    """All that can be reached from the world, by the garbage collector's own walk."""
+    seen, waiting = {}, [world]
+    while waiting:
+        if id(each := waiting.pop()) not in seen and not isinstance(each, (type, FunctionType)):
+            seen[id(each)] = each
+            waiting += gc.get_referents(each)
+    return [each for each in seen.values() if isinstance(each, (Job, StaticTarget, ApproachSlots))]
+
+
+def test_a_restored_world_shares_no_job_or_site_and_has_them_as_they_were():
+    workers = [unit(name, 0, y) for y, name in enumerate("abc")]
+    orders = [{"units": list("abc"), "target": "oak"}]
+    timeline = Timeline(
+        world_of(*workers, factories=[factory(drops_chunks=True)], stores=[CAMP], orders=orders).scenario
+    )
+    timeline.seek(15 * SPACING)
+    played, straight = timeline.world, World(timeline.world.scenario)
+    assert straight.state_hash() != played.state_hash()
+    for tick in range(SPACING, 15 * SPACING, SPACING):
+        straight.run(SPACING * DT)
+        timeline.seek(0)
+        timeline.seek(tick)
+        restored = every_record(timeline.world)
+        assert set(restored).isdisjoint(every_record(played))
+        assert sorted(map(repr, restored)) == sorted(map(repr, every_record(straight)))
+
+
+def test_a_checkpoint_copies_no_object_for_each_worker():
+    def objects(count):
+        names, workers = squad(count, 0)
+        world = world_of(*workers, factories=[factory()], stores=[CAMP])
+        world.give(Target(names, "oak"))
+        world.run(0.5)
+        assert len(world.game.job_system.jobs) == count
+        return Snapshot(world, _SHARED, _RECORDS, _records_of(world)).objects
+
+    assert objects(200) < objects(50) + 150
 
 
 def there_and_back(**more):

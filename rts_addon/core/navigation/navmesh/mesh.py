@@ -14,7 +14,7 @@ import numpy as np
 from ...base.geometry2d import Points, unit
 from ..geometry.level_cache import on_forgetting
 from .steiner_points import WIDTH_ERROR, missing_steiner_points, surroundings
-from .triangulation import FRAME_SITES, Triangulation, copied_values
+from .triangulation import FRAME_SITES, Triangulation
 
 Wall = tuple[complex, complex, float]  # start, end, radius; see geometry/walls.py
 
@@ -33,17 +33,11 @@ class NavMesh(Triangulation):
         self.constrained: dict[tuple[int, int], int] = {}  # walls per link, in both directions
         self.discs_refined = 0  # a running count, for budgets
         self._touched_disc: dict[int, Wall] = {}  # a disc that each site lies in or against; may be stale
-        self._steiner_points: dict[Wall, list[int]] = {}
-        self._chains: dict[Wall, list[int]] = {}
-        self._walls_at: dict[int, dict[Wall, None]] = {}  # by site
+        # The values of these three are replaced and never changed, so that a copy of the mesh can share them.
+        self._steiner_points: dict[Wall, tuple[int, ...]] = {}
+        self._chains: dict[Wall, tuple[int, ...]] = {}
+        self._walls_at: dict[int, tuple[Wall, ...]] = {}  # by site
         self._corners: dict[int, int] = {}  # how many walls end at each site
-
-    def __copy__(self) -> "NavMesh":
-        clone: NavMesh = super().__copy__()
-        clone._steiner_points = copied_values(self._steiner_points)
-        clone._chains = copied_values(self._chains)
-        clone._walls_at = copied_values(self._walls_at)
-        return clone
 
     @property
     def nbytes(self) -> int:
@@ -114,12 +108,12 @@ class NavMesh(Triangulation):
 
     def _add_wall(self, wall: Wall) -> None:
         start, end, radius = wall
-        chain = self._chains[wall] = [self.add(start, radius), self.add(end, radius)]
+        chain = self._chains[wall] = self.add(start, radius), self.add(end, radius)
         self._constrain(chain[0], chain[1], 1)
         self.touched.update(chain)
         for site in chain:
             self._corners[site] = self._corners.get(site, 0) + 1
-            self._walls_at.setdefault(site, {})[wall] = None
+            self._attach(wall, site)
 
     def _remove_wall(self, wall: Wall) -> None:
         chain = self._chains.pop(wall)
@@ -131,8 +125,12 @@ class NavMesh(Triangulation):
         self._corners[chain[0]] -= 1
         self._corners[chain[-1]] -= 1
         for site in chain:
-            self._walls_at[site].pop(wall, None)
+            self._walls_at[site] = tuple(other for other in self._walls_at[site] if other != wall)
             self.release(site)
+
+    def _attach(self, wall: Wall, site: int) -> None:
+        if wall not in (walls := self._walls_at.get(site, ())):
+            self._walls_at[site] = (*walls, wall)
 
     def _constrain(self, a: int, b: int, change: int) -> None:
         for link in ((a, b), (b, a)):
@@ -144,12 +142,12 @@ class NavMesh(Triangulation):
 
     def _refine_disc(self, wall: Wall) -> None:
         """Add the Steiner points that a disc needs, and record which sites touch it."""
-        disc, rim_sites = self._chains[wall][0], self._steiner_points.setdefault(wall, [])
+        disc, rim_sites = self._chains[wall][0], self._steiner_points.get(wall, ())
         self.discs_refined += 1
         touching, near = surroundings(self, disc)
         touching += [rim_site for rim_site in rim_sites if rim_site not in touching]
         for place in missing_steiner_points(self, self.constrained, touching, near):
-            rim_sites.append(self.add(place))
+            self._steiner_points[wall] = rim_sites = (*rim_sites, self.add(place))
             touching.append(rim_sites[-1])
             self._corners[rim_sites[-1]] = self._corners.get(rim_sites[-1], 0) + 1
         for site in touching[1:]:
@@ -159,7 +157,7 @@ class NavMesh(Triangulation):
 
     def _conform(self, wall: Wall) -> None:
         """Split a straight wall until its links are edges and the gaps beside it are measured by edges."""
-        chain, link = self._chains[wall], 0
+        chain, link = list(self._chains[wall]), 0
         while link < len(chain) - 1:
             a, b = chain[link], chain[link + 1]
             share = self._split_for_width(a, b) if a in self.fan[b] else self._split_for_edge(a, b)
@@ -168,9 +166,10 @@ class NavMesh(Triangulation):
                 continue
             site = self.add(self.position[a] + (self.position[b] - self.position[a]) * share)
             chain.insert(link + 1, site)
-            self._walls_at.setdefault(site, {})[wall] = None
+            self._attach(wall, site)
             for first, second, change in ((a, b, -1), (a, site, 1), (site, b, 1)):
                 self._constrain(first, second, change)
+        self._chains[wall] = tuple(chain)
 
     def _split_for_edge(self, a: int, b: int) -> float | None:
         """Return where to split a link that is not an edge: by the site most in its way, or else halfway."""

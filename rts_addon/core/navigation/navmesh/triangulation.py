@@ -44,7 +44,8 @@ class Triangulation:
         """Return an independent copy, which responds to changes exactly as this one would."""
         clone = object.__new__(type(self))
         vars(clone).update({name: copy.copy(value) for name, value in vars(self).items()})
-        clone.fan, clone._hidden = list(map(dict.copy, self.fan)), copied_values(self._hidden)
+        clone.fan = list(map(dict.copy, self.fan))
+        clone._hidden = {strip: sites.copy() for strip, sites in self._hidden.items()}
         return clone
 
     def rounded(self, point: complex) -> tuple[int, int]:
@@ -195,10 +196,6 @@ class Triangulation:
             + (lifts[b] - lift) * (cx * ay - cy * ax)
             + (lifts[c] - lift) * (ax * by - ay * bx)
         ) > 0
-
-
-def copied_values(table: dict[Any, Any]) -> dict[Any, Any]:
-    return {key: value.copy() for key, value in table.items()}
 
 
 def canonical(a: int, b: int, c: int) -> Triangle:

@@ -9,7 +9,6 @@ import cmath
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar
 
 import numpy as np
 
@@ -118,7 +117,7 @@ def find_slot(holders: Holders, wanted: int, half: int, barred: int, places: int
     return None
 
 
-@dataclass(slots=True)
+@dataclass(eq=False)
 class ApproachSlots:
     """The two rings round one destination, and the units that are approaching it."""
 
@@ -130,13 +129,6 @@ class ApproachSlots:
     # By a unit's shape and medium: the navigator's version, and the sectors that walls bar. It is replaced
     # and never changed.
     walled: Mapping[tuple[float, ...], tuple[int, int]] = field(default_factory=dict)
-
-    nbytes: ClassVar = 800  # of a copy, roughly
-
-    def __copy__(self) -> "ApproachSlots":
-        """A checkpoint copies thousands of these, and need not look into their tables."""
-        tables = self.working.copy(), self.waiting.copy(), self.approaching.copy()
-        return ApproachSlots(self.overfull, *tables, self.room, self.walled)
 
 
 def _rotate(sectors: int, by: int) -> int:

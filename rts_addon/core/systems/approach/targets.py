@@ -1,9 +1,7 @@
 """What a unit can walk up to, and the distances at which it stops, waits and works."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from math import nan
-from typing import Any
 
 from ...navigation.geometry.outline import Outline
 
@@ -26,9 +24,6 @@ class StaticTarget:
     places: int | None = None  # how many units may work at it at once; as many as fit if None
     z: float = nan  # the height of its floor; with NaN it stands on every floor, like a pillar
     outline: Outline | None = None  # its footprint, if that is not the disc
-
-    def relink(self, copy_of: Callable[[Any], Any]) -> None:
-        """A shallow copy will do, since no field's value is changed in place. See `cloning`."""
 
 
 Destination = int | StaticTarget  # a unit's row, or something that stands still

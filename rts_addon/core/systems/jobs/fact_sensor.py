@@ -34,15 +34,16 @@ class FactSensor(UnitState):
     def facts(self, row: int, job: Job) -> Facts:
         """Return what is true now. It also records in `job.spots` the places to which the facts refer."""
         units, team = self._units, self._units.team_of(row)
-        job.spots = {job_types.AT_TARGET: job.target}
+        spots: dict[str, Destination] = {job_types.AT_TARGET: job.target}
         facts = set(self.remembered.get(row, ()))
         if (store := self._chooser.store(row, job)) is not None:
-            job.spots[job_types.AT_STORE] = store
+            spots[job_types.AT_STORE] = store
             facts.add(job_types.STORE_KNOWN)
         for fact, offered in job.recipe.elsewhere.items():
             if other := self._chooser.source(row, job, offered):
-                job.spots[fact] = other
-        facts.update(fact for fact, spot in job.spots.items() if self.is_at(row, fact, spot))
+                spots[fact] = other
+        job.spots = spots
+        facts.update(fact for fact, spot in spots.items() if self.is_at(row, fact, spot))
         for name in job.recipe.kinds:
             if not ((cost := job.cost_of(name)) and self._stock.lack(team, cost)):
                 facts.add(afforded(name))

@@ -1,8 +1,7 @@
 """One unit's job."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from ...scenario.rules.job_planner import Vector
 from ...scenario.rules.job_tasks import PlanningDomain
@@ -25,23 +24,9 @@ class Job:
     cut: int = 0  # the amount that it has cut, which lies at its feet until it picks it up
     chunk: FactorySite | None = None  # takes the place of `cut` where the Job Factory drops chunks
     filling: bool = False  # its hands are not full yet, and it means to take more
-    spots: dict[str, Destination] = field(default_factory=dict)  # by fact, such as "store in reach"
+    spots: Mapping[str, Destination] = field(default_factory=dict)  # by fact, such as "store in reach"
     unreachable: frozenset[Destination] = frozenset()  # to which it has found no path
     known_detour: Destination | None = None  # the last one to which its path was found to be long
-
-    def relink(self, copy_of: Callable[[Any], Any]) -> None:
-        """Make a shallow copy refer to the copies of its sites. See `cloning`."""
-        self.target, self.ordered, self.anchor = (
-            copy_of(self.target),
-            copy_of(self.ordered),
-            copy_of(self.anchor),
-        )
-        self.chunk, self.known_detour = copy_of(self.chunk), copy_of(self.known_detour)
-        self.spots = spots = self.spots.copy()
-        for fact in spots:
-            spots[fact] = copy_of(spots[fact])
-        if self.unreachable:
-            self.unreachable = frozenset(map(copy_of, self.unreachable))
 
     def forget_unreachable_factories(self) -> None:
         """Give them another chance, since felling may have opened a way."""

@@ -66,7 +66,7 @@ class WorkResults:
         if isinstance(job.target, FactorySite):
             job.target.amount += job.cut
             job.target.cut -= job.cut
-        if job.chunk:
+        if job.chunk and job.chunk.present:
             job.chunk.attended = False
         job.cut, job.chunk = 0, None
 

@@ -1,0 +1,139 @@
+"""A saved state of an object graph, which is quick to take and can be restored any number of times.
+
+Most of a deep copy of a large game goes on its records: thousands of jobs, sites and approach slots, each of
+which has to be made anew and pointed at the copies of the others. Most checkpoints are never restored, so a
+snapshot leaves that work to the restore. It writes down the records' fields, and copies the rest of the
+graph, in which each record stands for itself. The game goes on changing those records, but the snapshot uses
+only their identity. A restore makes a new record for each, and copies the rest again with those in place.
+
+A record is a dataclass of several fields that is compared by identity. A field whose annotation allows
+nothing that changes in place is not looked into. A `Mapping` counts as never changed, and a `dict` as the
+record's own.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import fields
+from functools import cache
+from itertools import chain, islice, repeat
+from operator import attrgetter
+from types import UnionType
+from typing import Any, Generic, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+from .base.array_copies import ArrayCopies
+from .cloning import Cloner, is_shared, run_all
+
+RECORD_BYTES = 300  # of a record that only a snapshot still keeps alive
+
+Saved = TypeVar("Saved")
+Classes = tuple[type, ...]
+
+
+class Snapshot(Generic[Saved]):
+    """The state of an object graph at one moment."""
+
+    def __init__(
+        self,
+        value: Saved,
+        shared: Classes,
+        record_classes: Classes,
+        records: Iterable[Collection[Any]],
+        substitutes: Collection[tuple[Any, Any]] = (),
+        large: ArrayCopies | None = None,
+    ) -> None:
+        """`records` has batches of one class each. A record that is in none of them must never change again.
+
+        The other arguments are as for `Cloner`. An object that is its own substitute is also shared with the
+        restored graphs.
+        """
+        self._shared = shared
+        self._unchanging = [(original, kept) for original, kept in substitutes if original is kept]
+        cloner = Cloner(shared + record_classes, substitutes, large)
+        self._tables = [_Table(batch, shared + record_classes, cloner) for batch in records if batch]
+        self._rest: Saved = cloner.clone(value)
+        self.records = sum(len(table.records) for table in self._tables)
+        self.objects = cloner.objects  # that were copied, which the records were not
+        self.size = cloner.size + sum(table.size for table in self._tables)  # without the large arrays
+
+    def restore(self, substitutes: Iterable[tuple[Any, Any]] = ()) -> Saved:
+        """Return a new graph in the saved state, which shares only what never changes."""
+        blanks = [table.blanks() for table in self._tables]
+        originals = chain.from_iterable(table.records for table in self._tables)
+        replaced = zip(originals, chain.from_iterable(blanks), strict=True)
+        cloner = Cloner(self._shared, chain(substitutes, self._unchanging, replaced))
+        for table, records in zip(self._tables, blanks, strict=True):
+            table.fill(records, self._shared, cloner)
+        restored: Saved = cloner.clone(self._rest)
+        return restored
+
+
+class _Dicts(NamedTuple):
+    """Many small dicts laid end to end, which takes no object for each."""
+
+    keys: np.ndarray
+    values: np.ndarray
+    lengths: np.ndarray
+
+    @classmethod
+    def of(cls, dicts: list[dict[Any, Any]]) -> "_Dicts":
+        filled = list(filter(None, dicts))
+        keys, values = chain.from_iterable(filled), chain.from_iterable(map(dict.values, filled))
+        return cls(_packed(keys), _packed(values), _packed(map(len, dicts)))
+
+    def rebuilt(self) -> list[dict[Any, Any]]:
+        items = zip(self.keys, self.values, strict=True)
+        return list(map(dict, map(islice, repeat(items), self.lengths)))
+
+
+class _Table:
+    """Records of one class, and what their fields held when the snapshot was taken."""
+
+    def __init__(self, records: Collection[Any], uncopied: Classes, cloner: Cloner) -> None:
+        self.records = _packed(records)
+        self._class: type = type(self.records[0])
+        self._hints = hints = _hints_of(self._class)
+        # One call reads all fields of a record, while it is in the processor's cache.
+        cells = _packed(chain.from_iterable(map(attrgetter(*hints), records)), len(records) * len(hints))
+        self._columns = dict(zip(hints, cells.reshape(len(records), -1).T, strict=True))
+        self._dicts: dict[str, _Dicts] = {}
+        for name, column in self._columns.items():
+            if get_origin(hints[name]) is dict and _are_constant(get_args(hints[name]), uncopied):
+                self._dicts[name], column[:] = _Dicts.of(column.tolist()), None
+            elif not _are_constant([hints[name]], uncopied):
+                column[:] = _packed(cloner.copies_of(column.tolist()))
+        items = sum(len(dicts.keys) for dicts in self._dicts.values())
+        self.size = RECORD_BYTES * len(records) + cells.itemsize * (cells.size + 2 * items)
+
+    def blanks(self) -> list[Any]:
+        return list(map(object.__new__, repeat(self._class, len(self.records))))
+
+    def fill(self, blanks: list[Any], shared: Classes, cloner: Cloner) -> None:
+        """Set the fields of a new record for each of `records`."""
+        for name, hint in self._hints.items():
+            dicts = self._dicts.get(name)
+            values = dicts.rebuilt() if dicts else self._columns[name].tolist()
+            if not _are_constant(get_args(hint) if dicts else [hint], shared):
+                values = cloner.copies_of(values)
+            run_all(map(setattr, blanks, repeat(name), values))
+
+
+def _packed(objects: Iterable[Any], count: int = -1) -> np.ndarray:
+    """Return an array of objects. The garbage collector would scan a list of them again and again."""
+    return np.fromiter(objects, object, count)
+
+
+@cache
+def _hints_of(kind: type) -> dict[str, Any]:
+    hints = get_type_hints(kind)
+    return {field.name: hints[field.name] for field in fields(kind)}
+
+
+def _are_constant(hints: Iterable[Any], shared: Classes) -> bool:
+    """Whether values with these annotations hold nothing but immutable objects and those of `shared`."""
+    return all(
+        _are_constant(get_args(hint), shared)
+        if get_origin(hint) in (Union, UnionType, tuple, frozenset, Mapping)
+        else hint is Ellipsis or (isinstance(hint, type) and is_shared(hint, shared))
+        for hint in hints
+    )
