@@ -110,6 +110,8 @@ def test_a_rising_building_can_be_destroyed_or_removed(ending, wood):
     world.give(ending)
     events = world.run(8)
     assert not events.of("built") and not events.of("problem") and not world.sites.factories
+    world.give(Edit(LevelEdit(remove=("a",))))  # it may have come onto the site, to fight
+    world.step()
     assert world.stock["blue"]["wood"] == wood and not world.placement_refusal("red", "hut", (0, 0.1), 1.57)
 
 

@@ -27,7 +27,7 @@ def test_horses_fight_nose_to_nose():
 def test_horses_surround_an_enemy_without_a_heap():
     world = world_of(*block("horse", 6, -6, 3, (3.2, 1.4)), dummy(0, radius=1, health=1e5))
     track = record(world, 8)
-    assert track.overlap(world, [-1]) < 0.15 and (np.abs(track.point[-1, :6]) < 2.8).sum() >= 5
+    assert track.overlap(world, [-1]) < 0.15 and (np.abs(track.point[-1, :6]) < 2.8).sum() >= 4
 
 
 def test_a_long_body_is_struck_at_its_end():

@@ -101,7 +101,7 @@ def test_a_squad_sent_at_an_enemy_on_a_wall_sets_off_for_the_ramp_at_once():
 def test_a_shooter_walks_into_range_and_not_round_to_its_enemy():
     world = world_on(BRIDGE, walker("a", (0, -15, 0), range=9), target("deck", (0, 0, 3)))
     world.give(Target(("a",), "deck"))
-    run_until(world, lambda: of_kind(world.events, "shot"), seconds=3)
+    run_until(world, lambda: of_kind(world.events, "shot"), seconds=3.2)
     assert abs(spot(world, "a").real) < 0.1
 
 

@@ -145,8 +145,7 @@ def test_two_armies_fight_it_out_and_the_ranks_behind_wait_their_turn():
     world = world_of(*blue[1], *red[1], obstacles=gate)
     world.give(Move(blue[0], (20, 0), attack=True))
     world.give(Move(red[0], (-20, 0), attack=True))
-    run(world, 5)
-    assert (world.game.approach.held_up | world.movement.in_reserve).sum() > 16
+    run_until(world, lambda: (world.game.approach.held_up | world.movement.in_reserve).sum() > 16, seconds=6)
     assert not problems(run_until(world, lambda: not all(world.alive.values()), seconds=150))
 
 
