@@ -17,7 +17,7 @@ MAX_WALLS = 160  # intersections are sought among this many of the walls nearest
 def nearest_free_point(index: WallIndex, points: Points, radius: Floats) -> Points:
     """Return the nearest free point to each. A point stays as it is if the disc fits there, or nowhere."""
     found = points.copy()
-    rows = np.flatnonzero(~index.fits(points, radius))
+    rows = (~index.fits(points, radius)).nonzero()[0]
     if not len(rows):
         return found
     on_map = _clamp_to_map(index, points[rows], radius[rows])

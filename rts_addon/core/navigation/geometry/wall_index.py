@@ -8,7 +8,7 @@ The walls of a mesh terrain form no closed outlines. What lies beyond them is to
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import compress
 
@@ -71,7 +71,9 @@ class WallIndex:
         # The mean over the cells that have any.
         self._pieces_per_cell = len(piece) / max(1, int(np.count_nonzero(per_cell)))
         self._near_cells: dict[int, Bools] = {}
-        self._probe = WallProbe(grid, walls, self._cell_start, self.wall[self._cell_pieces], self._winding)
+        self._probe = WallProbe(
+            grid, walls, self._cell_start, self.wall[self._cell_pieces], self._winding, self._has_outline
+        )
 
     def near(self, points: Points, reach: float) -> Ints:
         """Return the indices of the points that may be within reach of blocked ground."""
@@ -124,8 +126,14 @@ class WallIndex:
                     inside[at] = lacks
         return inside
 
-    def _still_free(self, points: list[complex], clear: list[bool]) -> Bools:
-        """Return which of a few points are `clear` of walls, and not inside a solid either."""
+    def _still_free(self, points: list[complex], blocked: Iterable[object]) -> Bools:
+        """Return which of a few points are neither `blocked` by a wall, nor inside a solid."""
+        if not self._floor:
+            is_inside = self._probe.is_inside
+            return np.array(
+                [not (hit or is_inside(at)) for at, hit in zip(points, blocked, strict=True)], bool
+            )
+        clear = [not hit for hit in blocked]
         inside = iter(self._are_inside(list(compress(points, clear))))
         return np.array([is_clear and not next(inside) for is_clear in clear], bool)
 
@@ -181,7 +189,7 @@ class WallIndex:
             with suppress(TooManyWallsError):
                 places, sizes = points.tolist(), (radius * (1 - OVERLAP_TOLERANCE)).tolist()
                 return self._still_free(
-                    places, [not way for _, way in map(self._probe.nearest_wall, places, sizes)]
+                    places, [way for _, way in map(self._probe.nearest_wall, places, sizes)]
                 )
         fits, largest = np.ones(len(points), bool), radius.max(initial=0)
         rows = self.near(points, largest)
@@ -201,7 +209,7 @@ class WallIndex:
             with suppress(TooManyWallsError):
                 places, widths = starts.tolist(), (radius * (1 - OVERLAP_TOLERANCE)).tolist()
                 hits = map(self._probe.hits_wall, places, ends.tolist(), widths)
-                return self._still_free(places, [not hit for hit in hits])
+                return self._still_free(places, hits)
         clear = np.ones(len(starts), bool)
         for rows in self._candidate_batches(starts, ends, radius):
             lines = starts[rows], ends[rows], radius[rows]

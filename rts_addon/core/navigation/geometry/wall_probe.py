@@ -7,7 +7,7 @@ many walls, and `WallIndex` then uses its arrays.
 
 from typing import Any
 
-from ...base.arrays import Ints
+from ...base.arrays import Bools, Ints
 from .grid import Grid
 from .walls import Walls
 
@@ -15,7 +15,8 @@ ANCHOR = complex(0.4142135623, 0.5772156649)  # within a cell; no authored wall 
 MAX_PIECES = 96  # in a box; arrays are quicker for more
 KEPT_BOXES = 4096
 
-Wall = tuple[complex, complex, float, bool]  # start, end, radius, and whether it is part of an outline
+# Its start, end and radius, whether it is part of an outline, and 1 over the vector from start to end, or 0.
+Wall = tuple[complex, complex, float, bool, complex]
 
 
 class TooManyWallsError(Exception):
@@ -25,12 +26,15 @@ class TooManyWallsError(Exception):
 class WallProbe:
     """Reads a `WallIndex`'s grid, and remembers the walls of the boxes that were asked about."""
 
-    def __init__(self, grid: Grid, walls: Walls, cell_start: Ints, cell_walls: Ints, winding: Ints) -> None:
+    def __init__(
+        self, grid: Grid, walls: Walls, cell_start: Ints, cell_walls: Ints, winding: Ints, has_outline: Bools
+    ) -> None:
         """`cell_walls` lists the wall of each piece by cell, and `cell_start` is where each cell begins."""
         self._low, self._side, self._columns = grid.low, grid.side, grid.columns
         self._last_column, self._last_row = grid.columns - 1, grid.rows - 1
         self._walls, self._cell_start, self._cell_walls = walls, cell_start, cell_walls
-        self._winding = winding
+        self._winding, self._has_outline = winding, has_outline
+        self._unpacked: dict[int, Wall] = {}  # by index
         self._boxes: dict[tuple[int, int, int, int], list[Wall]] = {}
 
     def cell(self, point: complex) -> int:
@@ -46,11 +50,11 @@ class WallProbe:
         if (cell := self.cell(point)) < 0:
             return True
         winding = self._winding.item(cell)
-        if self._cell_start.item(cell) != self._cell_start.item(cell + 1):
+        if self._has_outline.item(cell):
             row, column = divmod(cell, self._columns)
             anchor = self._low + (complex(column, row) + ANCHOR) * self._side
             way = (point - anchor).conjugate()
-            for start, end, _, closed in self._walls_of((column, column, row, row)):
+            for start, end, _, closed, _ in self._walls_of((column, column, row, row)):
                 if closed and ((way * (start - anchor)).imag > 0) != ((way * (end - anchor)).imag > 0):
                     along = (end - start).conjugate()
                     winding += ((along * (point - start)).imag > 0) - ((along * (anchor - start)).imag > 0)
@@ -59,8 +63,10 @@ class WallProbe:
     def nearest_wall(self, point: complex, reach: float) -> tuple[float, complex]:
         """Return the distance to the nearest wall and the way from it, or `reach` and 0 if none is nearer."""
         x, y, nearest = point.real, point.imag, None
-        for start, end, radius, _ in self._walls_in(x - reach, x + reach, y - reach, y + reach):
-            offset = point - start if start == end else _from_segment(point - start, end - start)
+        for start, end, radius, _, inverse in self._walls_in(x - reach, x + reach, y - reach, y + reach):
+            offset = point - start
+            if (share := (offset * inverse).real) > 0:  # of the way along the wall
+                offset = point - end if share >= 1 else offset - (end - start) * share
             if (gap := abs(offset) - radius) < reach:
                 reach, nearest = gap, offset
         if nearest is None:
@@ -75,9 +81,11 @@ class WallProbe:
             return False
         length = abs(last - first)
         turn = (last - first).conjugate() / length if length else 1  # lays the line along +X
-        for start, end, radius, _ in walls:
+        for start, end, radius, _, _ in walls:
             a, b, reach = (start - first) * turn, (end - first) * turn, width + radius
             if (a.imag > reach and b.imag > reach) or (a.imag < -reach and b.imag < -reach):
+                continue
+            if (a.real < -reach and b.real < -reach) or (a.real - reach > length and b.real - reach > length):
                 continue
             if _distance_to_axis(a, b, length) <= reach:
                 return True
@@ -107,11 +115,18 @@ class WallProbe:
                 listed += self._cell_walls[first:last].tolist()
             if len(self._boxes) >= KEPT_BOXES:
                 self._boxes.clear()
-            records: list[Any] = list(map(self._walls.item, dict.fromkeys(listed)))
+            known = self._unpacked
             walls = self._boxes[box] = [
-                (start, end, radius, closed and start != end) for start, end, radius, _, closed in records
+                known.get(index) or self._unpack(index) for index in dict.fromkeys(listed)
             ]
         return walls
+
+    def _unpack(self, index: int) -> Wall:
+        record: Any = self._walls.item(index)
+        start, end, radius, _, closed = record
+        inverse = 0j if start == end else 1 / (end - start)
+        wall = self._unpacked[index] = start, end, radius, closed and start != end, inverse
+        return wall
 
 
 def _from_segment(offset: complex, along: complex) -> complex:

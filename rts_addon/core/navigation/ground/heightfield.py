@@ -1,9 +1,7 @@
 """The ground of a terrain given as `bounds`, `heights` or a `grid`. It has one floor, and no roads."""
 
 import math
-from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -42,20 +40,29 @@ class Heightfield:
         if self.is_level:
             return np.full(len(points), heights[0, 0])
         if len(points) <= FEW:
-            return np.array([*map(self._height_under, points.tolist())], float)
+            return np.array(self._heights_under(points.tolist()), float)
         rows, columns = heights.shape
         x = np.minimum(np.maximum((points.real - self.low.real) / self._cell.real, 0), columns - 1)
         y = np.minimum(np.maximum((points.imag - self.low.imag) / self._cell.imag, 0), rows - 1)
         column, row = np.minimum(x.astype(np.intp), columns - 2), np.minimum(y.astype(np.intp), rows - 2)
-        return _bilinear(heights.take, row * columns + column, columns, x - column, y - row)
+        corner, x, y, height = row * columns + column, x - column, y - row, heights.take
+        below = height(corner) * (1 - x) + height(corner + 1) * x
+        above = height(corner + columns) * (1 - x) + height(corner + columns + 1) * x
+        return below * (1 - y) + above * y
 
-    def _height_under(self, point: complex) -> float:
-        """The same for one point, without the cost of a numpy call for each step."""
-        rows, columns = self._heights.shape
-        x, y = (point.real - self.low.real) / self._cell.real, (point.imag - self.low.imag) / self._cell.imag
-        column, x = (0, 0) if not x > 0 else (int(x), x % 1) if x < columns - 1 else (columns - 2, 1)
-        row, y = (0, 0) if not y > 0 else (int(y), y % 1) if y < rows - 1 else (rows - 2, 1)
-        return _bilinear(self._heights.item, row * columns + column, columns, x, y)
+    def _heights_under(self, points: list[complex]) -> list[float]:
+        """The same for a few points, without the cost of a numpy call for each step."""
+        (rows, columns), height, found = self._heights.shape, self._heights.item, []
+        low, width, depth = self.low, self._cell.real, self._cell.imag
+        for point in points:
+            x, y = (point.real - low.real) / width, (point.imag - low.imag) / depth
+            column, x = (0, 0) if not x > 0 else (int(x), x % 1) if x < columns - 1 else (columns - 2, 1)
+            row, y = (0, 0) if not y > 0 else (int(y), y % 1) if y < rows - 1 else (rows - 2, 1)
+            corner = row * columns + column
+            below = height(corner) * (1 - x) + height(corner + 1) * x
+            above = height(corner + columns) * (1 - x) + height(corner + columns + 1) * x
+            found.append(below * (1 - y) + above * y)
+        return found
 
     def has_ground(self, points: Points) -> Bools:
         """Whether each point is within the bounds, and not over a hole."""
@@ -141,13 +148,6 @@ class Heightfield:
         steep = np.hypot(slope_x, slope_y) > math.tan(slope_limit)
         bank = np.where(slope_x > slope_y, _bank_heights(rise_x, steep), _bank_heights(rise_y.T, steep.T).T)
         return np.where(np.isfinite(rise_x), np.where(steep, bank, 0), np.inf)
-
-
-def _bilinear(height: Callable[[Any], Any], corner: Any, columns: int, x: Any, y: Any) -> Any:
-    """Interpolate in the cell whose low corner has this flat index, for numbers or for arrays."""
-    below = height(corner) * (1 - x) + height(corner + 1) * x
-    above = height(corner + columns) * (1 - x) + height(corner + columns + 1) * x
-    return below * (1 - y) + above * y
 
 
 def _bank_heights(rise: Floats, steep: Bools) -> Floats:

@@ -137,6 +137,8 @@ class TileCache:
         self._steps += 1
         if self._steps == self._next_expiry:
             self._update_coverage()
+        if not self.dirty:
+            return
         mesh, may_wait = self.mesh, len(self.dirty) * (1 - LEAST_SHARE)
         most_changes, most_discs = mesh.changes + SITES_PER_STEP, mesh.discs_refined + DISCS_PER_STEP
         while self.dirty and mesh.changes < most_changes:
