@@ -140,10 +140,9 @@ class Game(UnitState):
         tick = self.journal.tick
         for name, fault in self.start_problems if tick == 1 else ():
             self.journal.report_problem(name, fault)
-        has_orders = bool(orders) or self.triggers.has_orders
 
         self._spawn_waves()
-        self.triggers.give_orders(self._execute)
+        has_orders = self.triggers.give_orders(self._execute) or bool(orders)
         self._execute_orders(orders)
         self._update_navigation()
         self._update_research()

@@ -110,9 +110,8 @@ class Animator(UnitState):
         restarting = rows[~continues]
         machines.stroke_began[restarting], machines.stroke_is_new[restarting] = tick, True
         self._sensor.note_strokes(rows, index)
-        units.stroking[rows], machines.stroke_variant[rows] = True, variant
-        units.stroke_lands[rows] = tick + timing.hit[kind, index, variant]
-        units.stroke_ends[rows] = tick + period
+        machines.stroke_variant[rows] = variant
+        units.start_strokes(rows, tick, timing.hit[kind, index, variant], period)
 
     def stagger_ticks(self, rows: Ints, state: str) -> Ints:
         """Return a delay for each unit: a share of that stroke's length, which follows from the seed."""

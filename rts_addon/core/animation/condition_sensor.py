@@ -12,6 +12,7 @@ import numpy as np
 from ..base.arrays import Bools, Floats, Ints
 from ..base.unit_table import UnitState, per_unit
 from ..scenario.animation.conditions import BIT, WOUNDED_BELOW
+from ..scenario.rules.effects import STATUS_KINDS
 from ..state.units import Units
 from .footwork import FOOTWORK_BITS, FootworkSensor
 from .gaits import GaitTracker
@@ -27,6 +28,7 @@ _OF_UNITS: dict[str, Callable[[Units, int], Bools]] = {
     "flinching": lambda units, tick: np.maximum(units.flinching_until, units.reacting_until) > tick,
     "dead": lambda units, _: ~units.alive,
 }
+_OF_STATUSES = [kind.condition.name for kind in STATUS_KINDS.values() if kind.condition]
 
 
 class ConditionSensor(UnitState):
@@ -45,8 +47,9 @@ class ConditionSensor(UnitState):
 
     def watch(self, watched: int) -> None:
         """From now on, derive the conditions that have these bits."""
-        self._tests = {name: test for name, test in _OF_UNITS.items() if watched & BIT[name]}
-        self._watched, self._written = watched, {}
+        self._tests = [(name, test) for name, test in _OF_UNITS.items() if watched & BIT[name]]
+        self._of_statuses = [name for name in _OF_STATUSES if watched & BIT[name]]
+        self._watches_footwork, self._written = bool(watched & FOOTWORK_BITS), {}
         self._facts[:] = 0
 
     def note_strokes(self, rows: Ints, state: int) -> None:
@@ -56,22 +59,19 @@ class ConditionSensor(UnitState):
     def facts(self, speed: Floats, tick: int) -> Ints:
         """Bring the facts up to date, and return them. The array is reused."""
         units, gaits = self._units, self._gaits
-        holds = {name: test(units, tick) for name, test in self._tests.items()}
-        holds["moving"], holds["running"] = gaits.moving, gaits.running  # the legs always depend on these
-        if self._watched & FOOTWORK_BITS:
+        # The legs depend on the first two, whatever the transitions test.
+        holds = {"moving": gaits.moving, "running": gaits.running, "asked": units.stroking}
+        for name, test in self._tests:
+            holds[name] = test(units, tick)
+        for name in self._of_statuses:
+            holds[name] = units.statuses.with_condition(name, tick)
+        if self._watches_footwork:
             self.footwork.sense(speed, gaits.moving, tick)
             holds |= self.footwork.holds
-        for status, kind in units.statuses.kinds.items():
-            if kind.condition and self._watched & BIT[kind.condition.name]:
-                name, held = kind.condition.name, units.statuses.under(status, tick)
-                holds[name] = holds[name] | held if name in holds else held
         for name, held in holds.items():
-            if self._is_news(name, held):
-                self._facts &= ~BIT[name]
-                self._facts[held.nonzero()[0]] |= BIT[name]
-        if self._is_news("asked", units.stroking):
-            self._facts &= _CONDITIONS
-            self._facts |= self.requested_states()
+            if (packed := held.tobytes()) != self._written.get(name):
+                self._written[name] = packed
+                self._write(name, held)
         return self._facts
 
     def requested_states(self) -> Ints:
@@ -80,6 +80,10 @@ class ConditionSensor(UnitState):
         bits[rows] = self.stroke[rows].astype(np.int64) + 1 << STROKE_SHIFT
         return bits
 
-    def _is_news(self, name: str, held: Bools) -> bool:
-        before, self._written[name] = self._written.get(name), held.tobytes()
-        return self._written[name] != before
+    def _write(self, name: str, held: Bools) -> None:
+        if name == "asked":
+            self._facts &= _CONDITIONS
+            self._facts |= self.requested_states()
+        else:
+            self._facts &= ~BIT[name]
+            self._facts[held.nonzero()[0]] |= BIT[name]

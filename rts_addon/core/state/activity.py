@@ -32,6 +32,8 @@ ACTIVITY_LABELS = {
 BUSY = ~Activity.MOVE
 # Group moves whose members break off to fight.
 ATTACK_MOVING = Activity.ATTACK_MOVE | Activity.PATROL
+# Those of units that are out to fight.
+ATTACKING = ATTACK_MOVING | Activity.ATTACK
 # A unit attacks enemies that it meets during these, as an idle one does.
 AUTO_ATTACKING = ATTACK_MOVING | Activity.ESCORT
 # A unit does not even fire on the move during these.

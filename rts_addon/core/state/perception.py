@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..base.arrays import Bools, Floats, Ints
+from ..base.arrays import Bools, Floats, Ints, distinct
 from ..base.geometry2d import least_of_each, spread, to_pairs, to_points
 from ..navigation.level_queries import EYE_LEVEL
 from ..navigation.navigator import Navigator
@@ -14,6 +14,7 @@ from .units import NOBODY, Units
 
 SINGLE_TRIES = 2  # so many of the nearest candidates are tested one by one, and then all the rest at once
 NEAR_PASS_RANGE = 6.0  # radii; in a fight some enemy is this near, so those further off need no measuring
+FEW_PAIRS = 2000  # up to so many pairs are all measured, which is quicker than a spatial hash
 MANY_PAIRS = 12_000  # with fewer candidate pairs, the near pass is skipped
 SHUNNED_PENALTY = 3.0  # factor on the distance
 TIE = 1e-9  # in radii; distances that differ by less are told apart by the units' lots
@@ -83,13 +84,18 @@ class Perception:
 
         def test(seekers: Ints, others: Ints) -> Bools:
             passed = accept(seekers, others) if accept else np.ones(len(seekers), bool)
-            passed[passed] = self.unobstructed(seekers[passed], others[passed])
+            if self.settings.obstacles_block_sight:
+                passed[passed] = self.unobstructed(seekers[passed], others[passed])
             return passed
 
         units, found = self._units, np.full(len(rows), NOBODY)
         reach = np.minimum(units.vision[rows], within)
         candidates = units.alive & units.building if buildings else units.solid
-        for team in np.flatnonzero(np.bincount(units.team[rows])).tolist():
+        if len(rows) * len(units) <= FEW_PAIRS:
+            seeker, other = (units.hostile(rows[:, None], slice(None)) & candidates).nonzero()
+            self._choose_among(found, rows, seeker, other, reach, shunned, test)
+            return found
+        for team in np.bincount(units.team[rows]).nonzero()[0].tolist():
             among = np.flatnonzero(units.team[rows] == team)
             if len(enemies := np.flatnonzero(candidates & units.relations.hostile(units.team, team))):
                 found[among] = self._nearest(rows[among], enemies, reach[among], shunned, test)
@@ -98,11 +104,15 @@ class Perception:
     def nearest_friends(self, rows: Ints, friends: Ints) -> Ints:
         """Return the nearest of these units that is a friend and in sight, itself included, or NOBODY."""
         units, found = self._units, np.full(len(rows), NOBODY)
-        for team in np.unique(units.team[rows]):
+        reach = np.maximum(units.vision[rows], units.radius[rows])
+        if len(rows) * len(friends) <= FEW_PAIRS:
+            seeker, other = units.friends(rows[:, None], friends).nonzero()
+            self._choose_among(found, rows, seeker, friends[other], reach, None, self.unobstructed)
+            return found
+        for team in distinct(units.team[rows]):
             if len(own := friends[units.relations.friends(units.team[friends], team)]):
                 among = np.flatnonzero(units.team[rows] == team)
-                reach = np.maximum(units.vision, units.radius)[rows[among]]
-                found[among] = self._nearest(rows[among], own, reach, None, self.unobstructed)
+                found[among] = self._nearest(rows[among], own, reach[among], None, self.unobstructed)
         return found
 
     def _nearest(
@@ -133,17 +143,31 @@ class Perception:
             found = self._nearest(seekers, others, close, shunned, test)
             counts *= ((found == NOBODY) & (close < reach)).repeat(len(_COLUMNS))
         asked, nth = spread(counts)
-        seeker, other = asked // len(_COLUMNS), others[first[asked] + nth]
+        pairs = asked // len(_COLUMNS), others[first[asked] + nth]
+        self._choose_among(found, seekers, *pairs, reach, shunned, test)
+        return found
+
+    def _choose_among(
+        self,
+        found: Ints,
+        seekers: Ints,
+        seeker: Ints,
+        other: Ints,
+        reach: Floats,
+        shunned: Bools | None,
+        test: PairTest,
+    ) -> None:
+        """Measure the candidates, which are as for `_pick_nearest`, and pick from those within reach."""
+        units = self._units
         eyes = units.point[seekers][seeker]
         distance = to_footprints(units, np.abs(units.point[other] - eyes) - units.radius[other], eyes, other)
         distance = np.maximum(distance, 0)
-        near = np.flatnonzero(distance < reach[seeker])
+        near = (distance < reach[seeker]).nonzero()[0]
         seeker, other, distance = seeker[near], other[near], distance[near]
         if shunned is not None:
             distance = distance * np.where(shunned[other], SHUNNED_PENALTY, 1)
         distance += TIE * units.radius[other] * units.lot[other]
         _pick_nearest(found, seekers, seeker, other, distance, test)
-        return found
 
 
 def _pick_nearest(

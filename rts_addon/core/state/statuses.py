@@ -42,6 +42,7 @@ class Statuses(UnitState):
         self._table = table
         self.kinds: dict[str, StatusKind] = {}
         self._last_end: dict[str, int] = {}  # of any unit, so an unused kind costs nothing
+        self._all_over_at = 0  # the latest of those
         # By row, the doses that hold now or will: each is weaker than the one before, and ends later.
         self._doses: dict[str, dict[int, list[_Dose]]] = {}
         self._incapacitating: list[str] = []
@@ -84,6 +85,7 @@ class Statuses(UnitState):
         self._set_doses(name, row, doses)
         self.until[name][row] = doses[-1].until
         self._last_end[name] = max(self._last_end[name], doses[-1].until)
+        self._all_over_at = max(self._all_over_at, doses[-1].until)
 
     def end_on_death(self, row: int) -> None:
         """End a dead unit's statuses. One that incapacitates changes nothing now, and is left to run out."""
@@ -92,23 +94,27 @@ class Statuses(UnitState):
                 until[row] = 0
                 self._set_doses(name, row, [])
 
-    def under(self, name: str, tick: int) -> Bools:
-        """[N]: the units that are under this kind of status. The array may be read-only."""
-        return self.until[name] > tick if self._last_end[name] > tick else self._nobody
+    def with_condition(self, condition: str, tick: int) -> Bools:
+        """[N]: the units under a status that makes this animation condition true. It may be read-only."""
+        found = self._nobody
+        for name in self._running(tick):
+            if (own := self.kinds[name].condition) and own.name == condition:
+                found = found | (self.until[name] > tick)
+        return found
 
     def incapacitated(self, tick: int) -> Bools:
         """[N]: the units under a status that incapacitates, such as a stun. The array may be read-only."""
         found = self._nobody
-        for name in self._incapacitating:
-            if self._last_end[name] > tick:
+        for name in self._running(tick):
+            if name in self._incapacitating:
                 found = found | (self.until[name] > tick)
         return found
 
     def factor(self, stat: ScaledStat, tick: int) -> Floats | float:
         """Return for each unit the product of the strengths of its statuses that scale this stat."""
         product: Floats | float = 1.0
-        for name, end in self._last_end.items():
-            if end > tick and self.kinds[name].scales == stat:
+        for name in self._running(tick):
+            if self.kinds[name].scales == stat:
                 product = product * np.where(self.until[name] > tick, self._strength[name], 1)
         return product
 
@@ -118,9 +124,7 @@ class Statuses(UnitState):
         A pulse is its kind, victim, strength times seconds, and source. A status pulses once a second, so
         that its damage numbers can be read, and for the rest when a dose ends.
         """
-        for name, last_end in self._last_end.items():
-            if last_end < tick:
-                continue
+        for name in self._running(tick - 1):
             doses, weakens_at = self._doses[name], self._weakens_at[name]
             if name in self._pulsed_at:
                 pulsed_at, accrued = self._pulsed_at[name], self._accrued[name]
@@ -132,6 +136,12 @@ class Statuses(UnitState):
                     yield name, row, amount, doses[row][0].source
             for row in (weakens_at == tick).nonzero()[0].tolist():
                 self._set_doses(name, row, doses[row][1:])
+
+    def _running(self, tick: int) -> list[str]:
+        """Return the kinds that some unit may be under."""
+        if self._all_over_at <= tick:
+            return []
+        return [name for name, end in self._last_end.items() if end > tick]
 
     def _set_doses(self, name: str, row: int, doses: list[_Dose]) -> None:
         if doses:

@@ -11,6 +11,7 @@ from operator import attrgetter, is_not
 
 import numpy as np
 
+from ..base.agenda import Agenda
 from ..base.arrays import Bools, Floats, Ints
 from ..base.geometry2d import to_points
 from ..base.schema import z_of
@@ -112,6 +113,7 @@ class Units(UnitState):
         self._entered = 0  # units that have come into play
         self._registry = types
         self._upgrades: list[tuple[str, Upgrade]] = []  # with the team that has researched it
+        self._landings, self._stroke_endings = Agenda(), Agenda()
 
         self.statuses = Statuses(self.table)
         self.mobility = mobility = Mobility(self.table)
@@ -214,7 +216,7 @@ class Units(UnitState):
 
     def doing(self, activities: Activity, rows: Ints | slice = slice(None)) -> Bools:
         """Whether each unit, or each of these rows, has one of these activities."""
-        return (self.activity[rows] & int(activities)) != 0
+        return (self.activity[rows] & int(activities)).astype(bool)
 
     def end(self, activities: Activity, rows: Ints | int) -> None:
         """Make those of the rows idle that have one of these activities."""
@@ -228,13 +230,23 @@ class Units(UnitState):
         """Return, by Status Effect, the tick at which it is over for each unit."""
         return self.statuses.until
 
+    def start_strokes(self, rows: Ints, tick: int, hit: Ints, period: Ints) -> None:
+        """Put units in strokes that land and end so many ticks from now."""
+        self.stroking[rows] = True
+        self.stroke_lands[rows], self.stroke_ends[rows] = lands, ends = tick + hit, tick + period
+        self._landings.add(lands, tick)
+        self._stroke_endings.add(ends, tick)
+
     def strokes_landing(self, among: Bools, tick: int) -> Ints:
         """Return the rows, among these units, whose stroke reaches its hit in this tick."""
+        if tick not in self._landings:
+            return np.empty(0, int)
         return (among & self.stroking & (self.stroke_lands == tick)).nonzero()[0]
 
     def end_strokes(self, among: Bools, tick: int) -> None:
         """Clear `stroking` for those of these units whose stroke is over."""
-        self.stroking &= ~among | (self.stroke_ends > tick)
+        if tick in self._stroke_endings:
+            self.stroking &= ~among | (self.stroke_ends > tick)
 
     def draw(self, random: np.random.Generator, rows: Ints) -> Floats:
         """Return a random number from 0 to 1 for each row. They are dealt by id, whatever the rows' order."""

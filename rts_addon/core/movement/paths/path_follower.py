@@ -88,9 +88,8 @@ class PathFollower(UnitState):
 
     def step(self, tick: int, budget: SearchBudget) -> None:
         self._check_requests()
-        for search, queue in ((self._move_search, self._move_queue), (self._job_search, self._job_queue)):
-            if search.row is not None and search.row not in queue:
-                search.abandon()
+        self._move_search.abandon_unless_in(self._move_queue)
+        self._job_search.abandon_unless_in(self._job_queue)
         self._search_move_queue(budget)
         self._search_job_queue(tick, budget)
         self._advance_corners(tick)
@@ -301,7 +300,7 @@ class PathFollower(UnitState):
     def _replan_blocked(self) -> None:
         """Request a new path for units that were pushed until a wall hides their steering target."""
         agents = self._agents
-        rows = np.flatnonzero(self.independent & agents.walking & ~agents.queueing)
+        rows = (self.independent & agents.walking & ~agents.queueing).nonzero()[0]
         into_wall = dot(agents.steer_target[rows] - agents.position[rows], agents.wall_normal[rows]) < 0
         if agents.has_floors:  # it may have been pushed off a ramp, and be walking under its path
             into_wall |= np.abs(agents.steer_z[rows] - agents.bodies.z[rows]) > agents.bodies.height[rows] / 2

@@ -1,5 +1,6 @@
 """The search for one unit's or one group's path, which goes on in the next tick if the budget runs out."""
 
+from collections.abc import Container
 from math import isnan
 
 from ...navigation.navigator import Navigator
@@ -42,6 +43,11 @@ class PathSearch:
             return None
         self.abandon()
         return path
+
+    def abandon_unless_in(self, queue: Container[int]) -> None:
+        """Give up the unfinished search, if its row no longer waits for it."""
+        if self.row is not None and self.row not in queue:
+            self.abandon()
 
     def abandon(self) -> None:
         self.row, self._request, self._query = None, None, SlicedQuery()

@@ -57,6 +57,7 @@ class AbilitySystem(UnitState):
         units.table.attach(self)
         self._units, self._abilities, self._research, self._approach = units, abilities, research, approach
         self._crowd, self._animator, self._health, self._log = crowd, animator, health, log
+        self._any_may_cast = False  # a unit may still have the activity CAST
         self.camera: int | None = None  # the unit that is looked through
         self.teleported: list[int] = []  # rows; the game ends their orders, and clears this
 
@@ -116,7 +117,7 @@ class AbilitySystem(UnitState):
             cancel_orders(users)
             self._crowd.halt(users)
             self.casts |= casts
-            units.activity[users] = Activity.CAST
+            units.activity[users], self._any_may_cast = Activity.CAST, True
 
     def cancel(self, rows: Ints) -> None:
         for row in rows[self._units.doing(Activity.CAST, rows)].tolist():
@@ -129,9 +130,10 @@ class AbilitySystem(UnitState):
         units, tick = self._units, self._log.tick
         if self.camera is not None and not units.alive[self.camera]:
             self._look_through(None, self.camera)
-        casting = units.doing(Activity.CAST)
-        if not np.count_nonzero(casting):
+        if not self._any_may_cast:
             return
+        casting = units.doing(Activity.CAST)
+        self._any_may_cast = bool(np.count_nonzero(casting))
         for row in units.strokes_landing(casting, tick).tolist():
             self._apply(row, self.casts.pop(row))
         units.end_strokes(casting, tick)

@@ -4,6 +4,9 @@ A unit fights either because it was ordered to (`Activity.ATTACK`), or by itself
 `TargetSelector` then picks its enemy, and its `Leash` limits the chase. `Engagement` closes in, and
 `WeaponSystem` makes the attacks.
 
+Units decide in every third tick, as in most games, since deciding for many costs little more than for one.
+In between, only a unit whose next attack is due does, so that the rate of attacks is exact.
+
 A unit's post is where it stood when it picked the fight. Where it matters who comes first, `Units.in_turn`
 sorts units by `Units.lot`, a seeded random number each, so that their order in the scenario favours nobody.
 """
@@ -30,8 +33,10 @@ from .targeting import TargetSelector
 from .weapon_reach import WeaponReach
 from .weapons import WeaponSystem
 
-SCAN_TICKS, SCAN_BATCHES = 12, 4  # each unit scans for enemies once in so many ticks, in one of the batches
-SCAN_INTERVAL = SCAN_TICKS // SCAN_BATCHES
+DECISION_TICKS = 3
+SCAN_TICKS = 12  # each unit scans for enemies once in so many ticks, in one of several batches
+SCAN_BATCHES, SMALL_SCAN_BATCHES = 4, 2
+SMALL_GAME = 64  # units; up to here a scan costs the same for any number, so there are fewer batches
 FOLLOW_THROUGH = 3.0  # radii beyond its reach at which a swing still lands on a target that backs off
 VANTAGES_PER_TICK = 2  # shooters that may search for a place to fire from; the others wait their turn
 
@@ -43,7 +48,7 @@ class CombatSystem(UnitState):
 
     enemy = per_unit(NOBODY)  # the row of its target
     firing_on_move = per_unit(False)  # it shoots without leaving its move
-    _scans_next = per_unit(False)  # it has just lost its enemy or been hit, and scans at once
+    _scans_next = per_unit(False)  # it has just lost its enemy or been hit, and scans at its next decision
     _fires_moving = per_unit(False)
 
     def __init__(
@@ -65,6 +70,7 @@ class CombatSystem(UnitState):
         self._positions = FiringPositions(units, crowd, perception, reach)
         self._unreachable = UnreachableReporter(units, crowd.navigator, log)
         self._detours = Detours(units, crowd, approach.reach)
+        self._has_new_orders = False  # those are acted on in their own tick
         self._engagement = Engagement(units, crowd, approach, reach, self._positions, self._leash, weapons)
         self.refresh()
 
@@ -110,7 +116,7 @@ class CombatSystem(UnitState):
         self._leash.release(rows)
         self._detours.begin(fresh, enemies[is_new])
         self.enemy[rows], self._units.fighting[rows] = enemies, True
-        self._units.activity[rows] = Activity.ATTACK
+        self._units.activity[rows], self._has_new_orders = Activity.ATTACK, True
 
     def cancel(self, rows: Ints) -> None:
         """Make these units drop their enemies, and forget their posts."""
@@ -139,22 +145,27 @@ class CombatSystem(UnitState):
         units, tick = self._units, self._log.tick
         if len(units.teams) < 2:  # there has never been an enemy
             return
-        if np.count_nonzero(units.fighting & units.stroking):
-            self._land_strokes(tick)
-            units.end_strokes(units.fighting, tick)
+        self._land_strokes(tick)
+        units.end_strokes(units.fighting, tick)
         self._weapons.step()
-        if tick % SCAN_INTERVAL == 1 or np.count_nonzero(units.fighting | self._scans_next):
-            free = ~(units.stroking | units.incapacitated(tick))
-            self._drop_lost_enemies(units.in_turn(units.fighting & free), tick)
-            if len(rows := self._due_to_scan(free, tick)) and self._selector.may_find_any(rows, tick):
-                picking = auto_attacking() | (self._leash.returning & (units.activity == Activity.IDLE))
-                self._acquire_targets(rows, picking, may_fire_on_move() & self._fires_moving, tick)
-            self._detours.step(self.enemy, tick)
+        all_decide = tick % DECISION_TICKS == 1 or self._has_new_orders
+        self._has_new_orders = False
+        if not (all_decide or tick in self._weapons.attack_ticks):
             self._aim()
+            return
+        free = ~(units.stroking | units.incapacitated(tick))
+        if not all_decide:
+            free &= self._weapons.next_attack == tick
+        if np.count_nonzero(units.fighting):
+            self._drop_lost_enemies(units.in_turn(units.fighting & free), tick)
+        if len(rows := self._due_to_scan(free, tick)) and self._selector.may_find_any(rows, tick):
+            picking = auto_attacking() | (self._leash.returning & (units.activity == int(Activity.IDLE)))
+            self._acquire_targets(rows, picking, may_fire_on_move() & self._fires_moving, tick)
+        self._detours.step(self.enemy, tick)
+        self._aim()
+        if np.count_nonzero(units.fighting):
             rows = units.in_turn(units.fighting & free & ~self._detours.under_way)
             self._engagement.step(rows, self.enemy, self.firing_on_move, tick)
-        else:
-            self._aim()
         self._leash.step(tick)
 
     def _aim(self) -> None:
@@ -194,7 +205,7 @@ class CombatSystem(UnitState):
         ordered = units.doing(Activity.ATTACK, rows)
         valid = units.alive[enemies] & ~units.friends(rows, enemies) & (units.damage[rows] > 0)
         valid &= ordered | (units.stance[rows] != _PASSIVE)
-        if (useless := valid & ~self._reach.can_engage(rows, enemies)).any():
+        if np.count_nonzero(useless := valid & ~self._reach.can_engage(rows, enemies)):
             valid &= ~useless
             for row in rows[useless & ordered].tolist():
                 self._log.report_problem(units.ids[row], f"cannot aim at {units.ids[self.enemy[row]]}")
@@ -202,7 +213,7 @@ class CombatSystem(UnitState):
         if len(stays := (valid & ~keeps).nonzero()[0]):
             keeps[stays] = self._reach.covers(rows[stays], enemies[stays])
         keeps &= valid & (~firing | self._crowd.travelling[rows])
-        if (failed := keeps & self._approach.failed[rows]).any():
+        if np.count_nonzero(failed := keeps & self._approach.failed[rows]):
             keeps[failed] = ~self._give_up(rows[failed], tick)
         if len(lost := rows[~keeps]):
             self._leash.recall(rows[valid & ~keeps], tick)
@@ -230,16 +241,16 @@ class CombatSystem(UnitState):
 
     def _due_to_scan(self, free: Bools, tick: int) -> Ints:
         units, scans = self._units, self._scans_next & free
-        self._scans_next &= ~free
+        self._scans_next ^= scans
         if units.outlines:  # one that batters a building is never idle, so it looks round between strokes
             scans |= free & units.fighting & units.building[self.enemy] & (units.stroke_ends == tick)
-        if tick % SCAN_INTERVAL == 1:
-            scans |= free & (
-                (units.lot * SCAN_BATCHES).astype(int) == tick * SCAN_BATCHES // SCAN_TICKS % SCAN_BATCHES
-            )
-        if not len(rows := units.in_turn(scans & units.alive)):
-            return rows
-        return rows[(units.damage[rows] > 0) & (units.stance[rows] != _PASSIVE)]
+        batches = SCAN_BATCHES if len(units) > SMALL_GAME else SMALL_SCAN_BATCHES
+        batch, phase = divmod(tick % SCAN_TICKS, SCAN_TICKS // batches)
+        if phase == 1:
+            scans |= free & ((units.lot * batches).astype(int) == batch)
+        if not np.count_nonzero(scans):
+            return np.empty(0, int)
+        return units.in_turn(scans & units.alive & (units.damage > 0) & (units.stance != _PASSIVE))
 
     def _acquire_targets(self, rows: Ints, picking: Bools, firing: Bools, tick: int) -> None:
         """Scan for enemies.
@@ -263,7 +274,7 @@ class CombatSystem(UnitState):
         enemies, furthest = self._selector.choose(rows, self.enemy[rows], mobile, approach.surrounded, tick)
         new = (enemies != NOBODY) & (enemies != self.enemy[rows])
         new &= ~(approach.waiting[rows] & approach.surrounded[enemies])
-        if not new.any():
+        if not np.count_nonzero(new):
             return
         self._clear_enemy(rows[new & units.fighting[rows]])
         self.enemy[rows[new]], units.fighting[rows[new]] = enemies[new], True

@@ -12,7 +12,7 @@ from ...movement.crowd import Crowd
 from ...state.units import Units
 from ..approach.reach import ReachTest
 
-REVIEW_TICKS = 6
+REVIEW_TICKS = 6  # every other decision of `CombatSystem`
 ENEMY_MOVED = 8.0  # in the attacker's radii; by then the group's path leads to the wrong place
 
 
@@ -40,7 +40,7 @@ class Detours(UnitState):
 
     def step(self, enemy_of: Ints, tick: int) -> None:
         """End the detours of those who can close in by themselves now, or have to."""
-        if tick % REVIEW_TICKS or not len(rows := self.under_way.nonzero()[0]):
+        if tick % REVIEW_TICKS != 1 or not len(rows := self.under_way.nonzero()[0]):
             return
         units, crowd, enemies = self._units, self._crowd, enemy_of[rows]
         over = self._touch.can_touch(rows, enemies)

@@ -14,8 +14,6 @@ from .leash import Leash
 from .weapon_reach import WeaponReach
 from .weapons import WeaponSystem
 
-STEP_REVIEW_TICKS = 4  # between two looks at whether shooters have stepped up far enough
-
 
 class Engagement(UnitState):
     """Acts on the enemies that `CombatSystem` has chosen. Its `enemy` and `firing_on_move` are [N]."""
@@ -41,7 +39,7 @@ class Engagement(UnitState):
         """Send the units that are out of reach towards their enemies, and let the others stop and attack."""
         if not len(rows):
             return
-        if tick % STEP_REVIEW_TICKS == 0 and len(stepping := rows[self._positions.stepping_up[rows]]):
+        if len(stepping := rows[self._positions.stepping_up[rows]]):
             self._positions.end_needless_steps(stepping, enemy[stepping], self._advancing(enemy))
         if not len(rows := rows[~self._positions.moving(rows, tick)]):
             return

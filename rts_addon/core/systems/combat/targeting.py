@@ -131,7 +131,7 @@ class TargetSelector(UnitState):
                 found[asking[~accept(rows[asking], found[asking])]] = NOBODY
         found = np.where(found == NOBODY, buildings, found)
         searching = free & (found == NOBODY) & (self._thwarted_at[rows] <= tick - SEARCH_PAUSE)
-        if self._paid_until <= tick and searching.any() and any(len(each) for each, _ in walled_off):
+        if self._paid_until <= tick and any(len(each) for each, _ in walled_off) and searching.any():
             seekers, others = np.concatenate(walled_off, axis=1)
             heard = np.arange(len(seekers)) >= sum(len(each) for each, _ in walled_off[:seen])
             asking = (searching & np.isin(rows, seekers)).nonzero()[0]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...animation.animator import Animator
+from ...base.agenda import Agenda
 from ...base.arrays import Ints
 from ...base.clock import TICK_RATE, to_ticks
 from ...base.events import EventLog
@@ -21,6 +22,7 @@ class WeaponSystem(UnitState):
     """Starts attack strokes, and turns those that land into hits or projectiles."""
 
     ready_at = per_unit(0)  # [N], the tick from which it may attack again
+    next_attack = per_unit(0)  # [N], the same, or the end of its stroke if that is later
     _skill = per_unit(NO_SKILL)  # [N], of the stroke under way
     _skill_used: dict[int, dict[int, int]] = by_row()  # the tick, by the index of the skill
     _has_skills = per_unit(False)
@@ -33,6 +35,7 @@ class WeaponSystem(UnitState):
         self._units, self._animator, self._health, self._log = units, animator, health, log
         self._touch = touch
         self.projectiles = Projectiles(units)
+        self.attack_ticks = Agenda()  # the values of `next_attack`
         self.refresh()
 
     def refresh(self) -> None:
@@ -49,6 +52,7 @@ class WeaponSystem(UnitState):
             for state, members in (("attack", rows[~shoots]), ("shoot", rows[shoots])):
                 from_tick = self._log.tick + self._animator.stagger_ticks(members, state)
                 self.ready_at[members] = np.maximum(self.ready_at[members], from_tick)
+            self._note_next_attacks(rows, 0)
 
     def begin_attack(self, rows: Ints) -> None:
         """Begin a stroke: an Action Skill if one is ready, or else an attack."""
@@ -69,12 +73,13 @@ class WeaponSystem(UnitState):
         for state, members in groups:
             if len(members):
                 self._animator.begin_stroke(np.asarray(members), state, tick)
+        self._note_next_attacks(rows, units.stroke_ends[rows])
 
     def release(self, rows: Ints, victims: Ints) -> None:
         """Hit the victims or fire at them, now that these units' strokes have reached their hit frame."""
         units, skills = self._units, self._skill[rows]
         shoots = units.range[rows] > 0
-        if shoots.any():
+        if np.count_nonzero(shoots):
             self.projectiles.fire(
                 rows[shoots], victims[shoots], skills[shoots], self._projectile_speed[rows[shoots]]
             )
@@ -91,6 +96,10 @@ class WeaponSystem(UnitState):
         """Move the projectiles, and queue the hits of those that arrive."""
         for source, victim, skill in self.projectiles.step():
             self._hit(source, victim, skill)
+
+    def _note_next_attacks(self, rows: Ints, earliest: Ints | int) -> None:
+        self.next_attack[rows] = ticks = np.maximum(self.ready_at[rows], earliest)
+        self.attack_ticks.add(ticks, self._log.tick)
 
     def _hit(self, row: int, victim: int, index: int) -> None:
         units, unit_type = self._units, self._units.type_of(row)

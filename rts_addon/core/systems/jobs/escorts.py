@@ -22,10 +22,13 @@ from ...scenario.rules import job_types
 from ...state.activity import Activity
 from ...state.units import Units
 from ..approach.approach_system import ApproachSystem
+from ..approach.goal_planner import BATCH_TICKS
 from ..approach.targets import Destination
 
-UPDATE_TICKS = 5  # between two updates of a group's goals
-AHEAD_SECONDS = 0.6  # how far ahead of its slot a unit aims
+# The ticks between two updates of a group's goals, and the seconds by which a unit aims ahead of its slot.
+# A trail has corners. Slots on the flanks move steadily, so a longer aim is smoother there, and lasts longer.
+UPDATE_TICKS = {job_types.TRAILING: 5, job_types.ALONGSIDE: 9}
+AHEAD_SECONDS = {job_types.TRAILING: 0.6, job_types.ALONGSIDE: 1.0}
 SPACING = 2.7  # between slots, in radii of the largest member
 LEADER_MARGIN = 1.9  # from the leader's rim to the nearest slots, in the same radii
 LONGEST_FILE = 6  # a group with more ranks than this grows wider, as the square root of its size
@@ -44,7 +47,12 @@ class EscortGroup:
     members: dict[int, None] = field(default_factory=dict)
     rows: Ints | None = None  # the members in the order of their slots; None until slots are next assigned
     moving: bool = False
+    settled_in: object = None  # the situation in which an update last had nobody to send anywhere
     trail: deque[tuple[complex, float]] = field(default_factory=deque)  # its points and z, the latest first
+
+    @property
+    def ahead_seconds(self) -> float:
+        return AHEAD_SECONDS[self.result]
 
 
 class EscortSystem(UnitState):
@@ -110,6 +118,7 @@ class EscortSystem(UnitState):
         units = self._units
         self.leading[:], self.leader_speed_factor[:] = units.caravan, 1
         for group in self._groups.values():
+            group.settled_in = None
             if isinstance(leader := group.leader, int):
                 self.leading[leader] = True
                 speeds = units.speed[list(group.members)]
@@ -128,10 +137,27 @@ class EscortSystem(UnitState):
                 rows = np.array(list(group.members))
                 self._crowd.halt(rows)
                 self.cancel(rows)
-            elif group.rows is None or (tick + turn) % UPDATE_TICKS == 0:
+            elif group.rows is None:
                 self._update_group(group)
+            elif (tick + turn * BATCH_TICKS) % UPDATE_TICKS[group.result] == 0:
+                situation = self._situation(group.leader, group.rows)
+                if situation != group.settled_in:
+                    group.settled_in = None if self._update_group(group) else situation
 
-    def _update_group(self, group: EscortGroup) -> None:
+    def _situation(self, leader: Destination, rows: Ints) -> object:
+        """Return all that an update depends on. While it stays the same, a group at rest needs none."""
+        units = self._units
+        arrays = [each[rows] for each in (units.point, units.fighting, units.load, self._crowd.travelling)]
+        if isinstance(leader, int):
+            arrays += [units.velocity[leader], units.heading[leader], units.z[leader]]
+        return (
+            self._approach.locate(leader),
+            self._crowd.navigator.version,
+            b"".join(each.tobytes() for each in arrays),
+        )
+
+    def _update_group(self, group: EscortGroup) -> bool:
+        """Work out the slots, and send the members there. Returns whether any got a new goal."""
         units, leader = self._units, group.leader
         centre, rim = self._approach.locate(leader)
         velocity = complex(*units.velocity[leader].tolist()) if isinstance(leader, int) else 0j
@@ -145,10 +171,12 @@ class EscortSystem(UnitState):
             cut_off = self._are_cut_off(rows, in_file, slots, floors, 2j * size * unit(slots - in_file))
         else:
             margin, floors = rim + size * LEADER_MARGIN, np.full(len(rows), z)
-            slots = centre + front * _flank_slots(len(rows), margin, size) + velocity * AHEAD_SECONDS
+            slots = centre + front * _flank_slots(len(rows), margin, size) + velocity * group.ahead_seconds
             cut_off = self._are_cut_off(rows, np.full(len(rows), centre), slots, floors, 2 * size * front)
-            in_file = centre - front * (margin + (cut_off.cumsum() - 1) * SPACING * size)
-        slots = np.where(cut_off & isinstance(leader, int), in_file, slots)
+        if isinstance(leader, int) and np.count_nonzero(cut_off):
+            if group.result != job_types.TRAILING:
+                in_file = centre - front * (margin + (cut_off.cumsum() - 1) * SPACING * size)
+            slots = np.where(cut_off, in_file, slots)
         if group.rows is None:
             rows = group.rows = _assign_slots(rows, units.point[rows], slots, centre, front, group.result)
         self._aim[rows[units.fighting[rows] | group.moving]] = np.nan
@@ -157,7 +185,7 @@ class EscortSystem(UnitState):
             self._deliver_loads(rows, slots, leader, size)
         free = ~units.fighting[rows] & (units.speed[rows] > 0)
         facing = centre - slots if group.result == job_types.TRAILING else np.full(len(rows), front)
-        self._send(rows[free], slots[free], floors[free], facing[free], group.moving)
+        return self._send(rows[free], slots[free], floors[free], facing[free], group)
 
     def _deliver_loads(self, rows: Ints, slots: Points, caravan: int, size: float) -> None:
         """Let the escorts that have come as near as their slots hand their loads to the Caravan."""
@@ -223,13 +251,13 @@ class EscortSystem(UnitState):
         backwards = cmath.phase(line[-1] - line[max(len(line) - 3, 0)])
         line.append(line[-1] + cmath.rect(back[-1] + 2 * size, backwards))  # long enough for the last rank
         along = list(accumulate((abs(end - start) for start, end in pairwise(line)), initial=0.0))
-        back = back - speed * AHEAD_SECONDS  # which may reach past the leader, where the line stops it
+        back = back - speed * group.ahead_seconds  # which may reach past the leader, where the line stops it
         middle, before, behind = np.interp(np.add.outer((0, -2 * size, 2 * size), back), along, line)
         aside = 1j * unit(before - behind) * (file - (files - 1) / 2) * SPACING * size
         return middle + aside, middle, np.interp(back, along[:-1], heights)
 
-    def _send(self, rows: Ints, slots: Points, z: Floats, facing: Points, moving: bool) -> None:
-        """Give new goals to the units whose slots have moved, and turn those that stand in theirs."""
+    def _send(self, rows: Ints, slots: Points, z: Floats, facing: Points, group: EscortGroup) -> bool:
+        """Give new goals to the units whose slots have moved, and turn the others. Returns whether any go."""
         units, crowd = self._units, self._crowd
         new = ~(np.abs(slots - self._aim[rows]) < IN_PLACE * units.radius[rows])
         if np.count_nonzero(standing := ~new & ~crowd.travelling[rows]):
@@ -239,10 +267,10 @@ class EscortSystem(UnitState):
             goals = crowd.navigator.among(units.medium[rows]).nearest_walkable(
                 to_pairs(slots[new]), units.radius[rows], z[new], units.height[rows]
             )
-            pace = np.abs(to_points(goals) - units.point[rows]) / AHEAD_SECONDS / units.speed[rows]
-            crowd.approach(
-                rows, goals, np.minimum(np.maximum(pace, 0.02 if moving else SLOWEST_WALK), 1), z[new]
-            )
+            pace = np.abs(to_points(goals) - units.point[rows]) / group.ahead_seconds / units.speed[rows]
+            slowest = 0.02 if group.moving else SLOWEST_WALK
+            crowd.approach(rows, goals, np.minimum(np.maximum(pace, slowest), 1), z[new])
+        return len(rows) > 0
 
 
 @lru_cache(maxsize=64)

@@ -14,13 +14,14 @@ from ...base.schema import Place
 from ...base.unit_table import UnitState, per_unit
 from ...movement.crowd import Crowd
 from ...scenario.orders import Move, Patrol, Target
-from ...state.activity import ATTACK_MOVING, Activity
+from ...state.activity import ATTACK_MOVING, ATTACKING, Activity
 from ...state.units import Units
+from ..combat.combat_system import DECISION_TICKS
 from .move_orders import MoveOrders
 from .support import Support
 
 NONE = -1
-UPDATE_TICKS = 6  # between two looks at who can go on
+UPDATE_TICKS = 2 * DECISION_TICKS  # between two looks at who can go on
 REGROUP_TICKS = 24  # those who come free within this time go on together
 
 
@@ -93,7 +94,7 @@ class AttackMoves(UnitState):
 
     def step(self, tick: int) -> None:
         """Resume after fights, turn the patrols that have arrived, and end attack-moves."""
-        if not self._groups:
+        if not self._groups or tick % DECISION_TICKS:  # no fight is shorter than that
             return
         fighting = self._units.fighting
         self._broke_off |= fighting
@@ -106,6 +107,8 @@ class AttackMoves(UnitState):
         self._broke_off[rows[supporting]] = True
         freed = self._broke_off[rows] & ~fighting[rows] & ~supporting
         busy = self._broke_off[rows] | self._crowd.travelling[rows]
+        if np.count_nonzero(busy & ~freed) == len(rows):
+            return
         for group_id in distinct(group_ids[freed]):
             group = self._groups[group_id]
             members = rows[freed & (group_ids == group_id)]
@@ -143,7 +146,7 @@ class AttackMoves(UnitState):
         for group_id in distinct(group_ids[unarmed]):
             if (fighters := self._groups[group_id].fighters) is None:
                 fighters = rows[(group_ids == group_id) & (units.damage[rows] > 0)]
-            if not len(fighters := fighters[units.doing(ATTACK_MOVING | Activity.ATTACK, fighters)]):
+            if not len(fighters := fighters[units.doing(ATTACKING, fighters)]):
                 continue
             members = (unarmed & (group_ids == group_id)).nonzero()[0]
             if not units.fighting[fighters].any():

@@ -127,7 +127,7 @@ class OrderDispatcher:
 
     def _start_queued(self) -> None:
         busy = self._units.doing(BUSY) | self._crowd.travelling | self._units.fighting
-        for row in np.flatnonzero(self._queue.has_orders & ~busy)[:QUEUED_PER_TICK].tolist():
+        for row in (self._queue.has_orders & ~busy).nonzero()[0][:QUEUED_PER_TICK].tolist():
             order = self._queue.pop(row)
             if not any(map(self.offers.is_gone, order.KIND.entities(order))):
                 ORDER_HANDLERS[type(order)].start(self, np.array([row]), order)

@@ -17,6 +17,7 @@ from ...scenario.rule_registry import Rules
 from ...state.activity import Activity
 from ...state.units import Units
 from ...state.unreachable import UnreachableReporter
+from ..combat.combat_system import DECISION_TICKS
 
 CANNOT_REACH = "cannot reach that point, and goes as near as it can"
 OUT_OF_RANGE = "stays, since it is beyond the Caravan's range and Strict Range is on"
@@ -31,17 +32,18 @@ class MoveOrders(UnitState):
         units.table.attach(self)
         self._units, self._rules, self._crowd, self._log = units, rules, crowd, log
         self._unreachable = UnreachableReporter(units, crowd.navigator, log)
+        self._any_may_move = False  # a unit may still have the activity MOVE
 
     def march(self, rows: Ints, move: Move) -> None:
         """Send units to the move's point as one group."""
-        self._warn_if_stranded[rows] = True
+        self._warn_if_stranded[rows] = self._any_may_move = True
         self._crowd.march(
             rows, move.move, speed=move.speed, queue=move.queue, **self._formation_options(rows, move)
         )
 
     def march_each(self, rows: Ints, moves: Iterable[Move]) -> None:
         """Send each unit on a move of its own."""
-        self._warn_if_stranded[rows] = True
+        self._warn_if_stranded[rows] = self._any_may_move = True
         for row, move in zip(rows.tolist(), moves, strict=True):
             self._crowd.march_alone(
                 row,
@@ -62,13 +64,15 @@ class MoveOrders(UnitState):
 
     def end_finished_moves(self) -> None:
         """Make the units idle whose plain move has come to its end."""
-        activity = self._units.activity
-        if np.count_nonzero(activity):
-            activity[(activity == int(Activity.MOVE)) & ~self._crowd.travelling] = int(Activity.IDLE)
+        if self._any_may_move:
+            moves = self._units.activity == int(Activity.MOVE)
+            self._any_may_move = bool(np.count_nonzero(moves))
+            self._units.activity[moves & ~self._crowd.travelling] = int(Activity.IDLE)
 
     def report_stranded(self, broken_off: Callable[[], Bools]) -> None:
         """Warn once of each unit whose goal is unreachable, unless it has broken off to fight."""
-        if not np.count_nonzero(self._warn_if_stranded):
+        # A fight lasts from one decision to the next at least, so a look as often as that misses none.
+        if self._log.tick % DECISION_TICKS and not np.count_nonzero(self._crowd.stranded):
             return
         if np.count_nonzero(self._units.fighting):
             self._warn_if_stranded &= ~broken_off()

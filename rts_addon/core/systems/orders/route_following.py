@@ -11,10 +11,12 @@ from ...movement.common.broad_phase import pairs_between
 from ...movement.crowd import Crowd
 from ...state.activity import Activity
 from ...state.units import Units
+from ..approach.goal_planner import BATCH_TICKS
 
-UPDATE_TICKS = 5  # between two updates of a unit's goal
+# Units get their goals in the ticks of `GoalPlanner`, to share its path checks, and take turns at those.
+TURNS = 2
 AHEAD_SECONDS, AHEAD_RADII = 0.7, 1.2  # the look-ahead distance is the longer of these
-STALL_LIMIT = 6  # updates for which a unit is held up before it aims one look-ahead further on
+STALL_LIMIT = 5  # updates for which a unit is held up before it aims one look-ahead further on
 CLEARANCE = 1.15  # factor on the radii within which another unit takes up a point of the route
 MAX_SKIPS = 24  # look-aheads that are tried, to get past something that stands on the route
 PAIRS_AT_ONCE = 200_000  # of a unit and a leg of its route, which bounds the memory of `locate`
@@ -60,7 +62,7 @@ class RouteFollower(UnitState):
         self._units, self._crowd, self._log = units, crowd, log
         self._routes: dict[int, _Route] = {}
         self._last_id = 0
-        self._turns: set[int] = set()  # the remainders by UPDATE_TICKS of the rows that may be on routes
+        self._turns: set[int] = set()  # the remainders by TURNS of the rows that may be on routes
         self.on_enter(np.arange(len(units)))
 
     def on_enter(self, rows: Ints) -> None:
@@ -81,7 +83,7 @@ class RouteFollower(UnitState):
                 self._last_id,
                 route.locate(self._units.point[members]),
             )
-        self._turns.update((rows % UPDATE_TICKS).tolist())
+        self._turns.update((rows % TURNS).tolist())
         self._units.activity[rows] = Activity.ROUTE
         self._under_way[rows], self._stalls[rows] = False, 0
 
@@ -89,12 +91,12 @@ class RouteFollower(UnitState):
         self._units.end(Activity.ROUTE, rows)
 
     def step(self) -> None:
-        turn = -self._log.tick % UPDATE_TICKS
-        if turn not in self._turns:
+        turn, phase = divmod(self._log.tick % (TURNS * BATCH_TICKS), BATCH_TICKS)
+        if phase or turn not in self._turns:
             return
         rows = self._units.doing(Activity.ROUTE).nonzero()[0]
         self._routes = {key: self._routes[key] for key in dict.fromkeys(self._route_of[rows].tolist())}
-        if not len(rows := rows[rows % UPDATE_TICKS == turn]):
+        if not len(rows := rows[rows % TURNS == turn]):
             self._turns.remove(turn)
         rows = rows[self._units.speed[rows] > 0]
         for key in dict.fromkeys(self._route_of[rows].tolist()):

@@ -64,12 +64,18 @@ class TriggerSystem:
             self._histories[name].is_stopped = False
             self.actions.forget_problems(name)
 
-    def give_orders(self, execute: Callable[[Order], None]) -> None:
-        """Carry out the orders and open the gates of the triggers that fired in the last tick."""
+    def give_orders(self, execute: Callable[[Order], None]) -> bool:
+        """Carry out the orders and open the gates of the triggers that fired in the last tick.
+
+        Returns whether there was any order.
+        """
+        if not self._fired:
+            return False
         fired, self._fired = self._fired, []
         for name, trigger in fired:
             if (reason := self.actions.give_orders(name, trigger, execute)) and name in self._histories:
                 self._stop(name, reason)
+        return any(isinstance(action, GiveOrder) for _, each in fired for action in each.then)
 
     def step(self, world: WatchedWorld) -> None:
         """Fire the triggers whose conditions hold, in the scenario's order."""
@@ -89,11 +95,6 @@ class TriggerSystem:
                     history.is_armed = not (waits and self._holds(world, name))
             if self.actions.winner is not None:
                 break
-
-    @property
-    def has_orders(self) -> bool:
-        """Whether a trigger has orders to give at the start of the next tick."""
-        return any(isinstance(action, GiveOrder) for _, each in self._fired for action in each.then)
 
     @property
     def firings(self) -> dict[str, int]:
