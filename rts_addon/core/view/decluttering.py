@@ -3,6 +3,8 @@
 Positions are pixels [N, 2], and results are indices into them.
 """
 
+from bisect import insort
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -16,18 +18,18 @@ def greatest(values: Floats, most: int) -> Ints:
 
 def cells(pixels: Floats, size: ArrayLike) -> Ints:
     """The index [N] of the grid cell that each pixel is in. The grid is fixed to the screen."""
-    width, height = np.broadcast_to(size, 2)
-    column, row = np.floor(pixels[:, 0] / width).astype(int), np.floor(pixels[:, 1] / height).astype(int)
-    column, row = column - column.min(initial=0), row - row.min(initial=0)
+    column, row = np.floor(pixels.T / np.reshape(size, (-1, 1))).astype(np.intp)
+    column -= column.min(initial=0)
+    row -= row.min(initial=0)
     return row * (column.max(initial=0) + 1) + column
 
 
 def one_a_cell(pixels: Floats, size: float) -> Ints:
     """The index of one pixel from each occupied grid cell."""
     cell = cells(pixels, size)
-    holder = np.full(cell.max(initial=0) + 1, -1, np.int32)
-    holder[cell] = np.arange(len(cell))
-    return holder[holder >= 0]
+    holder, index = np.empty(cell.max(initial=0) + 1, np.intp), np.arange(len(cell))
+    holder[cell] = index  # only the occupied cells are written and read
+    return (holder[cell] == index).nonzero()[0]
 
 
 def apart(pixels: Floats, sizes: ArrayLike, most: int, taken: Floats | None = None) -> list[int]:
@@ -53,11 +55,13 @@ def lifts(boxes: Floats) -> Floats:
 
     `boxes` is [N, 4]: left, bottom, right and top.
     """
-    left, bottom, right, top = boxes.T
-    shares_columns = (left[:, None] < right) & (left < right[:, None])
-    bottoms, heights = bottom.tolist(), (top - bottom).tolist()
-    for box in range(1, len(boxes)):
-        for other in sorted(shares_columns[box, :box].nonzero()[0].tolist(), key=bottoms.__getitem__):
-            if bottoms[other] - heights[box] < bottoms[box] < bottoms[other] + heights[other]:
-                bottoms[box] = bottoms[other] + heights[other]
-    return np.subtract(bottoms, bottom)
+    placed: list[tuple[float, float, float, float]] = []  # bottom, top, left and right, the lowest first
+    raised = []
+    for left, bottom, right, top in boxes.tolist():
+        foot, height = bottom, top - bottom
+        for low, high, start, end in placed:
+            if start < right and left < end and low - height < foot < high:
+                foot = high
+        insort(placed, (foot, foot + height, left, right))
+        raised.append(foot - bottom)
+    return np.array(raised)

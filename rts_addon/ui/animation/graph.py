@@ -171,7 +171,7 @@ def _paint(context: Context, picture: _Picture) -> None:
         return corner + np.array(points) * (zoom, -zoom)
 
     starts, ends, colours = zip(((0, 0), (picture.width, picture.height), BACK), *picture.boxes, strict=True)
-    primitives.rectangles(placed(starts), placed(ends), colours)
+    primitives.rectangles(np.hstack([placed(starts), placed(ends)]), colours)
     if picture.strokes:
         flat = placed([stroke[:2] for stroke in picture.strokes])
         segments = np.concatenate([flat, np.zeros((len(flat), 2, 1))], axis=2)

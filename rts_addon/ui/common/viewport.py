@@ -1,6 +1,7 @@
 """Wraps a 3D Viewport: hit tests against its sidebars and gizmos, and projection to and from the world."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from bpy.types import Area, Context, Preferences, Region, SpaceView3D, Window
@@ -29,6 +30,10 @@ class Viewport:
     def space(self) -> SpaceView3D:
         return self.area.spaces.active
 
+    def held_still(self) -> "Viewport":
+        """Return one that reads the view and the layout from Blender only once, for use in one draw call."""
+        return _StillViewport(self.area, self.region)
+
     def local(self, pixel: Pixel) -> Pixel:
         """Convert a pixel of the window to one of the region."""
         return pixel[0] - self.region.x, pixel[1] - self.region.y
@@ -47,14 +52,16 @@ class Viewport:
 
     def locate(self, points: Floats, reach: Floats | None = None) -> tuple[Floats, Bools, Floats]:
         """As `project`, and also the pixels to a unit of length at each point. `reach` is their radii."""
-        x, y, depth = self._clip(points)
-        ahead = depth > 1e-9
-        shrink = 1 / np.where(ahead, depth, 1)
-        width, height = self.region.width / 2, self.region.height / 2
-        x, y, zoom = x * shrink * width, y * shrink * height, shrink * self._focal_length()
-        margin = 0 if reach is None else reach * zoom
-        in_view = ahead & (np.abs(x) <= width + margin) & (np.abs(y) <= height + margin)
-        return np.array([x + width, y + height]).T, in_view, zoom
+        clip = self._clip(points)  # in place from here on, since this runs on whole armies in every frame
+        pixels, ahead = clip[:2], clip[2] > 1e-9
+        shrink = np.divide(1, clip[2], out=np.ones(len(ahead)), where=ahead)
+        half = np.array([[self.region.width / 2], [self.region.height / 2]])
+        pixels *= shrink
+        pixels *= half
+        zoom = shrink * self._focal_length()
+        inside = np.abs(pixels) <= (half if reach is None else half + reach * zoom)
+        pixels += half
+        return pixels.T, ahead & inside[0] & inside[1], zoom
 
     def may_show(self, starts: Floats, ends: Floats) -> Bools:
         """False for each segment that has both ends beyond one side of the view."""
@@ -113,12 +120,31 @@ class Viewport:
 
     def _clip(self, points: Floats) -> Floats:
         """[3, N]: x, y and w. Long rows are several times quicker to work on than short ones."""
-        matrix = np.array(self.region.data.perspective_matrix)[[0, 1, 3]]
-        return matrix[:, :3] @ points.T + matrix[:, 3:]
+        matrix = self._matrix()
+        clip = matrix[:, :3] @ points.T
+        clip += matrix[:, 3:]
+        return clip
+
+    def _matrix(self) -> Floats:
+        matrix = self.region.data.perspective_matrix
+        return np.array([matrix[0][:], matrix[1][:], matrix[3][:]])
 
     def _focal_length(self) -> float:
         """The pixels to a unit of length at a depth of 1."""
         return self.region.data.window_matrix[0][0] * self.region.width / 2
+
+
+class _StillViewport(Viewport):
+    """A viewport that remembers its projection and its uncovered part."""
+
+    def uncovered(self) -> tuple[int, int, int, int]:
+        return self._uncovered
+
+    def _matrix(self) -> Floats:
+        return self._projection
+
+    _uncovered = cached_property(Viewport.uncovered)
+    _projection = cached_property(Viewport._matrix)
 
 
 def viewports(window: Window) -> list[Viewport]:

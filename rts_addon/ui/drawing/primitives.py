@@ -3,6 +3,7 @@
 Each call for lines or shapes draws a whole array of them in one batch.
 """
 
+from collections.abc import Hashable
 from functools import cache
 from typing import Any, Literal
 
@@ -12,6 +13,7 @@ import gpu
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...bridge.blender.caches import Cache, file_cache
 from ...core.base import teams
 from ...core.base.arrays import Floats, Ints
 from ...core.base.geometry2d import to_pairs, to_points
@@ -23,6 +25,7 @@ GOLD: Colour = (1, 0.83, 0.35, 1)
 WARNING: Colour = (1, 0.7, 0.2, 1)
 BACKDROP: Colour = (0.03, 0.03, 0.04, 0.78)
 SIDES = 28  # of a circle
+_RECTANGLE = np.array([(0, 1), (2, 1), (2, 3), (0, 1), (2, 3), (0, 3)])  # two triangles, by a box's edges
 _POINT_SHADER = "POINT_FLAT_COLOR" if bpy.app.version >= (4, 5, 0) else "FLAT_COLOR"
 
 
@@ -99,12 +102,9 @@ def specks(points: Floats, colours: ArrayLike, size: float) -> None:
         gpu.state.point_size_set(1)
 
 
-def rectangles(low: ArrayLike, high: ArrayLike, colours: ArrayLike) -> None:
-    """Fill rectangles, given their low and high corners [N, 2] in pixels."""
-    (left, bottom), (right, top) = np.reshape(low, (-1, 2)).T, np.reshape(high, (-1, 2)).T
-    if len(left):
-        x, y = [left, right, right, left, right, left], [bottom, bottom, top, bottom, top, top]
-        Triangles(np.array([x, y]).T, colours).draw()
+def rectangles(boxes: ArrayLike, colours: ArrayLike) -> None:
+    """Fill rectangles, given [N, 4] in pixels: left, bottom, right and top."""
+    Triangles(np.asarray(boxes).reshape(-1, 4).take(_RECTANGLE, axis=1), colours).draw()
 
 
 def fans(points: Floats, colours: ArrayLike) -> None:
@@ -113,9 +113,12 @@ def fans(points: Floats, colours: ArrayLike) -> None:
         Triangles(points.take(_fan(points.shape[1]), axis=1), colours).draw()
 
 
+_plates: Cache[Hashable, Triangles] = file_cache(Cache(limit=64))
+
+
 def plate_corners(boxes: ArrayLike, rounding: ArrayLike) -> Floats:
     """Return the triangles of rounded rectangles, given [N, 4] in pixels: left, bottom, right and top."""
-    edges = np.reshape(boxes, (-1, 4))
+    edges = np.asarray(boxes).reshape(-1, 4)
     radius = np.minimum(rounding, np.minimum(edges[:, 2] - edges[:, 0], edges[:, 3] - edges[:, 1]) / 2)
     sides, offsets = _plate_pattern()
     return edges.take(sides, axis=1) + radius[:, None, None] * offsets
@@ -124,6 +127,11 @@ def plate_corners(boxes: ArrayLike, rounding: ArrayLike) -> Floats:
 def plates(boxes: ArrayLike, rounding: float, colours: ArrayLike) -> None:
     """Fill rounded rectangles, given as for `plate_corners`."""
     Triangles(plate_corners(boxes, rounding), colours).draw()
+
+
+def plate(box: tuple[float, float, float, float], rounding: float, colour: Colour) -> None:
+    """Fill one rounded rectangle that stays the same from frame to frame, and so is kept on the GPU."""
+    _plates.get((box, rounding, colour), None, lambda: Triangles(plate_corners(box, rounding), colour)).draw()
 
 
 def dots(centres: ArrayLike, radius: float, colours: ArrayLike) -> None:
@@ -146,6 +154,8 @@ def text_width(words: str, size: float) -> float:
 
 def text(words: str, x: float, y: float, size: float, colour: Colour = WHITE, align: float = 0.5) -> None:
     """Draw text with a dark outline, legible on any ground. `align` is 0 for left and 0.5 for centred."""
+    if not words:
+        return
     blf.size(0, size)
     blf.position(0, round(x - align * blf.dimensions(0, words)[0] if align else x), round(y), 0)
     blf.color(0, *colour)

@@ -39,7 +39,7 @@ def _light(context: Context) -> None:
             played = left + (right - left) * status.progress[name]
             boxes.append(((left, under), (played, under + line), primitives.WHITE))
     if boxes:
-        primitives.rectangles(*zip(*boxes, strict=True))
+        primitives.rectangles([(*low, *high) for low, high, _ in boxes], [colour for *_, colour in boxes])
     primitives.text(caption(status), INSET * scale, INSET * scale, 1.2 * TEXT_SIZE * scale, align=0)
 
 

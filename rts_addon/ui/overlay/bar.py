@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -87,10 +88,16 @@ def _draw_button_text(button: Button, rect: Rect, scale: float) -> None:
     if button.wait:
         _draw_cooldown(rect, button.wait / max(button.cooldown, button.wait))
         primitives.text(f"{math.ceil(button.wait)}", x, y - 6 * scale, 17 * scale)
-    name = primitives.fitted(button.name, 9.5 * scale, rect.right - rect.left - 3 * scale)
+    name, key = _labels(button.name, button.key, rect.right - rect.left, scale)
     primitives.text(name, x, rect.bottom + 4 * scale, 9.5 * scale, _GREY if button.refusal else _TEXT)
-    key = primitives.fitted(key_bindings.key_name(button.key), 10 * scale, rect.right - rect.left - 6 * scale)
     primitives.text(key, rect.left + 3 * scale, rect.top - 11 * scale, 10 * scale, primitives.GOLD, align=0)
+
+
+@lru_cache(maxsize=256)
+def _labels(name: str, key: str, width: float, scale: float) -> tuple[str, str]:
+    """Return a button's name and the name of its key, shortened to fit its width."""
+    key = primitives.fitted(key_bindings.key_name(key), 10 * scale, width - 6 * scale)
+    return primitives.fitted(name, 9.5 * scale, width - 3 * scale), key
 
 
 def _draw_cost(button: Button, x: float, y: float, scale: float) -> None:
@@ -107,10 +114,8 @@ def _draw_cost(button: Button, x: float, y: float, scale: float) -> None:
 
 def _draw_progress(rect: Rect, share: float, scale: float) -> None:
     left, right, bottom = rect.left + 3 * scale, rect.right - 3 * scale, rect.bottom + 14 * scale
-    low, top = (left, bottom), bottom + 3 * scale
-    primitives.rectangles(
-        [low, low], [(right, top), (left + share * (right - left), top)], [_TRACK, _PROGRESS]
-    )
+    boxes = [(left, bottom, end, bottom + 3 * scale) for end in (right, left + share * (right - left))]
+    primitives.rectangles(boxes, [_TRACK, _PROGRESS])
 
 
 def _draw_cooldown(rect: Rect, fraction: float) -> None:

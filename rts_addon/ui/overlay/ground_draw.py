@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +14,7 @@ from ...core.view import decluttering
 from ...core.world import World
 from ..common.viewport import Viewport
 from ..drawing import primitives
+from ..drawing.flat_rings import FlatRings
 
 LIFT = 0.2  # in unit radii above the ground, which the game knows only to within a cell
 MAX_STATIC_SEGMENTS = 200_000  # for lines that are built once
@@ -25,19 +27,31 @@ MARKER_COLOURS: dict[str, primitives.Colour] = {  # by the kind of marker
     "attack": (1, 0.25, 0.2, 1),
 }
 _UNIT_CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 97))
-MAX_SMOOTH_RINGS = 150  # up to this many units all get smooth rings, however small they look
-MAX_RINGS, COARSE_SIDES = 250, 10  # with more, only the nearest get rings, with fewer sides
-MAX_SAG = 0.25  # pixels between a side and the true circle
+MAX_DRAPED_RINGS = 150  # up to this many units all get rings that follow the ground, however small they look
+MAX_RINGS = 250  # with more, only the nearest get rings, and those are flat
 # In pixels at an interface scale of 1.
 MIN_RING_RADIUS, DOT_SIZE, DOT_CELL = 5, 3, 5
+
+
+Drape = Callable[[Floats, Floats], Floats]  # gives heights to the outlines [R, K, 2] round some feet
+
+
+class _DrapedRings:
+    """Rings as polylines, every corner of which lies on the ground."""
+
+    def __init__(self, rims: Floats, colours: Floats) -> None:
+        self._segments, self._colours = primitives.joined(rims), colours
+
+    def draw(self, width: float, opacity: float) -> None:
+        primitives.lines(self._segments, self._colours * (1, 1, 1, opacity), width)
 
 
 @dataclass(frozen=True, eq=False)
 class GroundMarkers:
     """Markers under any number of units, for one view: rings for the near ones, and dots for the far ones."""
 
-    rings: Floats  # [R, S, 2, 3]
-    ring_colours: Floats  # [R, 4]
+    rings: _DrapedRings | FlatRings
+    is_crowd: bool  # the units would hide most of the rings
     dots: Floats  # [P, 3]
     dot_colours: Floats  # [P, 4]
     scale: float
@@ -50,43 +64,35 @@ class GroundMarkers:
         radii: Floats,
         colours: ArrayLike,
         scale: float,
-        drape: Callable[[Floats, Floats], Floats] | None = None,
+        drape: Drape | None = None,
         half_axes: Points | None = None,
     ) -> "GroundMarkers":
-        """Build markers at `feet` [N, 3], with one colour or N.
+        """Build markers at `feet` [N, 3], with one colour or N. Without `drape`, each ring is level.
 
-        `drape` gives heights to the rings [R, K, 2] round some feet. Without it, each ring is level.
         `half_axes` stretch the rings of long bodies into capsules.
         """
-        colours = np.broadcast_to(colours, (len(feet), 4))
-        half_axes = np.zeros(len(feet), complex) if half_axes is None else half_axes
-        pixels, in_view, zoom = viewport.locate(feet, reach=radii + np.abs(half_axes))
-        shown, sizes = np.flatnonzero(in_view), radii * zoom
-        ringed, dotted, sides = shown, shown[:0], primitives.SIDES
-        if len(shown) > MAX_SMOOTH_RINGS:
-            large = shown[sizes[shown] >= MIN_RING_RADIUS * scale]
-            ringed = large[decluttering.greatest(sizes[large], MAX_RINGS)]
-            sides = COARSE_SIDES if len(ringed) > MAX_SMOOTH_RINGS else _sides_for(sizes[ringed])
-            in_view[ringed] = False
-            rest = np.flatnonzero(in_view & (sizes < viewport.region.width))
-            dotted = rest[decluttering.one_a_cell(pixels.T.take(rest, axis=1).T, DOT_CELL * scale)]
-        flat = feet[ringed, None, :2] + to_pairs(capsule_outlines(radii[ringed], half_axes[ringed], sides))
-        centres = feet[ringed]
-        if not drape:
-            rims = np.dstack([flat, centres[:, 2:].repeat(sides + 1, axis=1)])
-        elif len(shown) > MAX_SMOOTH_RINGS:
-            rims = _half_draped(centres, flat, drape)
+        colours = np.asarray(colours) if np.ndim(colours) == 2 else np.broadcast_to(colours, (len(feet), 4))
+        pixels, in_view, zoom = viewport.locate(
+            feet, radii if half_axes is None else radii + np.abs(half_axes)
+        )
+        if are_few := np.count_nonzero(in_view) <= MAX_DRAPED_RINGS:
+            ringed = in_view.nonzero()[0]
+            dotted = ringed[:0]
         else:
-            rims = drape(centres, flat)
+            sizes = radii * zoom
+            large = (in_view & (sizes >= MIN_RING_RADIUS * scale)).nonzero()[0]
+            ringed = large[decluttering.greatest(sizes[large], MAX_RINGS)]
+            in_view[ringed] = False
+            rest = (in_view & (sizes < viewport.region.width)).nonzero()[0]
+            dotted = rest[decluttering.one_a_cell(pixels.T.take(rest, axis=1).T, DOT_CELL * scale)]
+        axes = np.zeros(len(ringed), complex) if half_axes is None else half_axes[ringed]
+        build = _draped_rings if are_few else _flat_rings
+        rings = build(feet.take(ringed, axis=0), radii[ringed], axes, colours.take(ringed, axis=0), drape)
         dots = feet.take(dotted, axis=0), colours.take(dotted, axis=0)
-        return cls(primitives.joined(rims), colours[ringed], *dots, scale)
-
-    @property
-    def is_crowd(self) -> bool:
-        return len(self.rings) > MAX_SMOOTH_RINGS
+        return cls(rings, len(ringed) > MAX_DRAPED_RINGS, *dots, scale)
 
     def draw_rings(self, width: float, opacity: float = 1) -> None:
-        primitives.lines(self.rings, self.ring_colours * (1, 1, 1, opacity), width * self.scale)
+        self.rings.draw(width * self.scale, opacity)
 
     def draw_dots(self) -> None:
         primitives.specks(self.dots, self.dot_colours, DOT_SIZE * self.scale)
@@ -96,29 +102,36 @@ class GroundMarkers:
         self.draw_dots()
 
 
-def _sides_for(radii: Floats) -> int:
-    """Return an even number of sides with which rings of these radii in pixels look round."""
-    needed = np.pi * np.sqrt(radii.max(initial=0) / (2 * MAX_SAG))
-    return int(np.clip(2 * np.ceil(needed / 2), COARSE_SIDES, primitives.SIDES))
+def _draped_rings(
+    centres: Floats, radii: Floats, half_axes: Points, colours: Floats, drape: Drape | None
+) -> _DrapedRings:
+    flat = centres[:, None, :2] + to_pairs(capsule_outlines(radii, half_axes, primitives.SIDES))
+    rims = drape(centres, flat) if drape else np.dstack([flat, centres[:, 2:].repeat(flat.shape[1], axis=1)])
+    return _DrapedRings(rims, colours)
 
 
-def _half_draped(centres: Floats, flat: Floats, drape: Callable[[Floats, Floats], Floats]) -> Floats:
-    """Give heights to closed rings [R, K, 2], and ask the ground for only every other point's.
+def _flat_rings(
+    centres: Floats, radii: Floats, half_axes: Points, colours: Floats, drape: Drape | None
+) -> FlatRings:
+    return FlatRings(*_ring_planes(centres, radii, half_axes, drape), np.abs(half_axes) / radii, colours)
 
-    A point between two of those lies on the plane through them and the ring's centre.
+
+def _ring_planes(
+    centres: Floats, radii: Floats, half_axes: Points, drape: Drape | None
+) -> tuple[Floats, Floats, Floats]:
+    """Fit a plane to the ground at each ring's nose, tail and sides.
+
+    Returns its centre, and a vector of one radius to the nose and one to the left.
     """
-    rims = np.dstack([flat, np.zeros(flat.shape[:2])])
-    rims[:, :-1:2, 2] = drape(centres, flat[:, :-1:2])[..., 2]
-    rims[:, -1] = rims[:, 0]
-    x, y, z = (rims - centres[:, None]).transpose(2, 0, 1)
-    before, at, after = ((x[:, part], y[:, part]) for part in (np.s_[:-1:2], np.s_[1::2], np.s_[2::2]))
-
-    def cross(a: tuple[Floats, Floats], b: tuple[Floats, Floats]) -> Floats:
-        return a[0] * b[1] - a[1] * b[0]
-
-    rise = cross(at, after) * z[:, :-1:2] + cross(before, at) * z[:, 2::2]
-    rims[:, 1::2, 2] = centres[:, 2:] + rise / np.maximum(cross(before, after), 1e-12)
-    return rims
+    forward = radii * np.exp(1j * np.angle(half_axes)) if half_axes.any() else radii
+    ahead, left = np.zeros((2, len(centres), 3))
+    ahead[:, 0], ahead[:, 1], left[:, 0], left[:, 1] = forward.real, forward.imag, -forward.imag, forward.real
+    if drape and len(centres):
+        reach = np.column_stack([forward + half_axes, 1j * forward])
+        z = drape(centres, centres[:, None, :2] + to_pairs(np.hstack([reach, -reach])))[..., 2]
+        ahead[:, 2], left[:, 2] = ((z[:, :2] - z[:, 2:]) / (2 * np.abs(reach))).T * radii
+        centres = np.column_stack([centres[:, :2], z.mean(axis=1)])
+    return centres, ahead, left
 
 
 class GroundDraw:
@@ -126,17 +139,25 @@ class GroundDraw:
 
     def __init__(self, world: World, viewport: Viewport, scale: float) -> None:
         self._world, self._viewport, self._scale = world, viewport, scale
-        radii = world.units.radius[(world.units.serial >= 0) & ~world.units.building]
-        radii = np.sort(radii[:: len(radii) // 200 + 1])
-        self._radius = float(radii[len(radii) // 2]) if len(radii) else DEFAULT_RADIUS  # about the median
-        self._lift = np.array([0, 0, LIFT * self._radius])
+
+    @cached_property
+    def _radius(self) -> float:
+        """About the median radius of the units."""
+        units, some = self._world.units, slice(None, None, len(self._world.units) // 200 + 1)
+        radii = np.sort(units.radius[some][(units.serial[some] >= 0) & ~units.building[some]])
+        return float(radii[len(radii) // 2]) if len(radii) else DEFAULT_RADIUS
+
+    @property
+    def _lift(self) -> Floats:
+        return np.array([0, 0, LIFT * self._radius])
 
     def footprints(
         self, feet: Floats, radii: Floats, colours: ArrayLike, half_axes: Points | None = None
     ) -> GroundMarkers:
         """Build rings round `feet`, whose heights have to be known."""
         if self._world.ground.surface.is_level:
-            feet, drape = feet + self._lift, None
+            feet, drape = feet.copy(), None
+            feet[:, 2] += LIFT * self._radius
         else:
             drape = self._rims
         return GroundMarkers.of(self._viewport, feet, radii, colours, self._scale, drape, half_axes)

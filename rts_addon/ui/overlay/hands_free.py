@@ -88,7 +88,7 @@ def _draw_text_field(
     caret = (
         x + primitives.text_width(before + "|", size) - primitives.text_width("|", size)
     )  # a last space has no ink
-    primitives.rectangles((caret - scale, y - 4 * scale), (caret + scale, y + 14 * scale), (0.55, 0.78, 1, 1))
+    primitives.rectangles((caret - scale, y - 4 * scale, caret + scale, y + 14 * scale), (0.55, 0.78, 1, 1))
     return top
 
 

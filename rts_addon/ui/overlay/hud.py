@@ -25,6 +25,7 @@ RowItem = tuple[primitives.Colour | None, str]  # the colour of an optional dot,
 
 def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
     scale, overlays = context.preferences.system.ui_scale, context.scene.rts.overlays
+    viewport = viewport.held_still()
     unit_labels.draw(overlays, running, viewport, scale)
     _draw_marker_labels(running, viewport, scale)
     inspectors.draw_cut_labels(running.preview, viewport, scale)
@@ -54,7 +55,7 @@ def _draw_marker_labels(running: GameSession, viewport: Viewport, scale: float) 
 
 
 def _draw_selection_box(low: np.ndarray, high: np.ndarray, scale: float) -> None:
-    primitives.rectangles(low, high, (0.5, 1, 0.5, 0.12))
+    primitives.rectangles([*low, *high], (0.5, 1, 0.5, 0.12))
     corners = np.array([(*low, 0), (high[0], low[1], 0), (*high, 0), (low[0], high[1], 0)], float)
     primitives.lines(
         np.stack([corners, np.roll(corners, 1, axis=0)], axis=1), (0.6, 1, 0.6, 0.9), 1.5 * scale
@@ -109,7 +110,7 @@ def _draw_announcements(running: GameSession, viewport: Viewport, top: float, sc
     for words, points, colour in lines:
         size = points * scale
         half, y = primitives.text_width(words, size) / 2 + 0.7 * size, y - 1.75 * size
-        primitives.plates([(x - half, y, x + half, y + 1.65 * size)], 5 * scale, primitives.BACKDROP)
+        primitives.plate((x - half, y, x + half, y + 1.65 * size), 5 * scale, primitives.BACKDROP)
         primitives.text(words, x, y + 0.48 * size, size, colour)
 
 
@@ -166,13 +167,13 @@ def _draw_row(
     ]
     shrink = min(1, 0.96 * room / (sum(widths) + 12 * scale))
     half, top = shrink * (sum(widths) / 2 + 6 * scale), y + (LINE_HEIGHT - 3) * scale
-    primitives.plates([(x - half, y, x + half, top)], 4 * scale, primitives.BACKDROP)
+    primitives.plate((x - half, y, x + half, top), 4 * scale, primitives.BACKDROP)
     if filled:
         primitives.plates(
             [(x - half, y, x - half + 2 * half * filled, top)], 4 * scale, (0.25, 0.5, 0.9, 0.85)
         )
     if flag:
-        primitives.plates([(x - half, y, x - half + 5 * scale, top)], 2 * scale, flag)
+        primitives.plate((x - half, y, x - half + 5 * scale, top), 2 * scale, flag)
     x, small = x - half + 15 * scale * shrink, scale * shrink
     for (dot, words), width in zip(items, widths, strict=True):
         if dot:

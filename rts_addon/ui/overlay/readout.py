@@ -1,5 +1,7 @@
 """Draws the performance readout during play: frame rate, time by part, and counts of rigs and instances."""
 
+from itertools import accumulate, pairwise
+
 import numpy as np
 
 from ..common.viewport import Viewport
@@ -24,23 +26,20 @@ def draw(running: GameSession, viewport: Viewport, bar: BarLayout, scale: float)
     rows = [(f"{1 / frame:.{0 if frame < 0.1 else 1}f} fps", frame, primitives.WHITE)]
     rows += [(name, reading.seconds[part], colour) for part, (name, colour) in _PARTS.items()]
     size, padding = TEXT_SIZE * scale, PADDING * scale
-    left, bottom = np.add(viewport.uncovered()[:2], MARGIN * scale)
+    left, bottom = (edge + MARGIN * scale for edge in viewport.uncovered()[:2])
     right = left + max(WIDTH * scale, primitives.text_width(counts, size) + 2 * padding)
     bottom = max([bottom, *(tray.top + padding for tray in bar.trays if tray.left < right + padding)])
     top = bottom + ((len(rows) + 1) * LINE_HEIGHT + 2 * GAUGE_HEIGHT) * scale + 1.5 * padding
-    primitives.plates([(left, bottom, right, top)], 4 * scale, primitives.BACKDROP)
+    primitives.plate((left, bottom, right, top), 4 * scale, primitives.BACKDROP)
     left, right = left + padding, right - padding
     for index, (name, seconds, colour) in enumerate(rows, 1):
         y = top - index * LINE_HEIGHT * scale
         primitives.text(name, left, y, size, colour, align=0)
         primitives.text(f"{1000 * seconds:.1f} ms", right, y, size, colour, align=1)
-    edges = left + (right - left) * np.cumsum([0, *(seconds for _, seconds, _ in rows[1:])]) / frame
-    level = np.full(len(_PARTS), bottom + padding + LINE_HEIGHT * scale)
-    low, high = (
-        np.column_stack([edges[:-1], level]),
-        np.column_stack([edges[1:], level + GAUGE_HEIGHT * scale]),
-    )
-    primitives.rectangles(low, high, [colour for _, colour in _PARTS.values()])
+    edges = list(accumulate(((right - left) * seconds / frame for _, seconds, _ in rows[1:]), initial=left))
+    low, high = (bottom + padding + (LINE_HEIGHT + rise) * scale for rise in (0, GAUGE_HEIGHT))
+    gauge = [(start, low, end, high) for start, end in pairwise(edges)]
+    primitives.rectangles(gauge, [colour for _, colour in _PARTS.values()])
     primitives.text(counts, left, bottom + padding, size, align=0)
 
 

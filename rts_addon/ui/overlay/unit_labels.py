@@ -41,6 +41,7 @@ _NUMBER_COLOURS: dict[str, primitives.Colour] = {
     "healing": (0.35, 1, 0.35, 1),
     "resource": (1, 0.88, 0.4, 1),
 }
+_BAR_BORDERS = np.multiply.outer([[2], [1], [0]], (-1, -1, 1, 1))  # of a bar's frame, backdrop and filling
 # By the region's address, with its view's distance and centre when the filter began.
 _filters: WeakKeyDictionary[Notifications, dict[int, tuple[NumberFilter, float, Vector]]] = (
     WeakKeyDictionary()
@@ -95,13 +96,14 @@ def _draw_health_bars(running: GameSession, viewport: Viewport, scale: float) ->
     wanted = units.alive & ((favoured & preview.selected) | (units.health < units.full_health))
     if building := preview.building:
         wanted[units.row[building.id]] = True
-    rows = np.flatnonzero(wanted)
+    rows = wanted.nonzero()[0]
     if not len(rows):
         return
     pixels, in_view, widths = _heads(preview, viewport, rows)
     chosen = _legible(favoured[rows], in_view, widths, SMALLEST_BAR * scale, MAX_BARS)
-    rows = rows[chosen]
-    width = np.clip(widths[chosen], BAR_WIDTHS[0] * scale * favoured[rows], BAR_WIDTHS[1] * scale)
+    if not len(rows := rows[chosen]):
+        return
+    width = np.maximum(widths[chosen], BAR_WIDTHS[0] * scale * favoured[rows]).clip(max=BAR_WIDTHS[1] * scale)
     colours = np.array([primitives.team_colour(team) for team in units.teams])[units.team[rows]]
     frames = np.array([SIDE_COLOURS.get(side_of(running, team), (0, 0, 0, 0)) for team in units.teams])
     shares = units.health[rows] / units.full_health[rows]
@@ -125,14 +127,14 @@ def _draw_bars(
     frames: ArrayLike = (0, 0, 0, 0),
 ) -> None:
     height = np.minimum(BAR_HEIGHT * scale, np.maximum(width / 4.5, 2))
-    size = np.column_stack([width, height]).round()
-    low = (pixels - size * (0.5, 0)).round()
-    high, layers = low + size, np.empty((3, len(low), 4))  # the colours of frames, backdrops and bars
+    width, height = width.round(), height.round()
+    left, bottom = (pixels[:, 0] - width / 2).round(), pixels[:, 1].round()
+    boxes = np.array([left, bottom, left + width, bottom + height]).T + _BAR_BORDERS
+    boxes[2, :, 2] = left + width * fraction
+    layers = np.empty(boxes.shape)  # the colours of frames, backdrops and bars
     layers[0], layers[1], layers[2] = frames, primitives.BACKDROP, colours
-    lows, highs = np.array([low - 2, low - 1, low]), np.array([high + 2, high + 1, high])
-    highs[2, :, 0] = low[:, 0] + size[:, 0] * fraction
     first = 0 if layers[0].any() else 1
-    primitives.rectangles(lows[first:], highs[first:], layers[first:])
+    primitives.rectangles(boxes[first:], layers[first:])
 
 
 def _draw_badges(preview: GamePreview, viewport: Viewport, scale: float) -> Ints:
@@ -221,7 +223,8 @@ def _draw_numbers(running: GameSession, viewport: Viewport, badged: Ints, scale:
         return
     rows = np.array([row_of[number.unit] for number in shown])
     pixels, in_view, _ = _heads(preview, viewport, rows)
-    pixels[:, 1] += (rows[:, None] == badged).any(axis=1) * (2 * BADGE_RADIUS + 2) * scale
+    if len(badged):
+        pixels[:, 1] += (rows[:, None] == badged).any(axis=1) * (2 * BADGE_RADIUS + 2) * scale
     units = preview.world.units
     labels = [
         _number_label(number, pixel, now, scale, units.team_of(row) == running.team, in_army)

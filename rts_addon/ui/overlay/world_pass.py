@@ -27,6 +27,7 @@ _navmesh_caches: WeakKeyDictionary[GameSession, Cache[None, primitives.Lines]] =
 def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
     preview, overlays = running.preview, context.scene.rts.overlays
     scale = context.preferences.system.ui_scale
+    viewport = viewport.held_still()
     ground_draw = GroundDraw(preview.world, viewport, scale)
     if overlays.sight or overlays.fog:
         fog.draw(running, hides=overlays.fog)
@@ -53,15 +54,16 @@ def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
 
 def _draw_selection(running: GameSession, ground_draw: GroundDraw) -> None:
     preview, units = running.preview, running.preview.world.units
-    if not len(rows := np.flatnonzero(preview.selected)):
+    if not len(rows := preview.selected.nonzero()[0]):
         return
     colours = np.array([primitives.paler(primitives.team_colour(team)) for team in units.teams], np.float32)
     feet, radii = preview.render_state.position.take(rows, axis=0), units.radius[rows]
     colours = colours.take(units.team[rows], axis=0)
-    marks = ground_draw.footprints(feet, 1.15 * radii, colours, preview.render_state.half_axes(units, rows))
+    half_axes = preview.render_state.half_axes(units, rows) if (units.stats["length"] > 0).any() else None
+    marks = ground_draw.footprints(feet, 1.15 * radii, colours, half_axes)
     if not marks.is_crowd:  # which would hide most of them
         marks.draw_rings(2.5)
-    if 0 < len(flyers := np.flatnonzero(preview.render_state.altitude[rows])) <= MAX_STALKS:
+    if 0 < len(flyers := (preview.render_state.altitude[rows] != 0).nonzero()[0]) <= MAX_STALKS:
         below = feet[flyers] - np.outer(preview.render_state.altitude[rows[flyers]], (0, 0, 1))
         ground_draw.lines(np.stack([feet[flyers], below], axis=1), colours[flyers] * (1, 1, 1, 0.6), 1.5)
         ground_draw.footprints(below, 0.3 * radii[flyers], colours[flyers]).draw(1.5)

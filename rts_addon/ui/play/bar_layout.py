@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import bpy
@@ -60,30 +61,44 @@ def rectangles(running: GameSession, viewport: Viewport) -> dict[str, Rect]:
     return {button.identifier: rect for button, rect in lay_out(running, viewport).places}
 
 
+class _Size(NamedTuple):
+    """All that a button's place depends on."""
+
+    section: str
+    width: float
+
+
 def lay_out(running: GameSession, viewport: Viewport) -> BarLayout:
     """Place the buttons in centred rows, from the bottom up."""
-    preferences = bpy.context.preferences
-    left, bottom, right, top = viewport.uncovered()
-    shown, pitch = buttons.current(running), HEIGHT + 2 * PADDING + GAP
+    shown, ui_scale = buttons.current(running), bpy.context.preferences.system.ui_scale or 1
+    sizes = tuple(_Size(button.section, _width(button)) for button in shown)
+    rects, trays, scale, top = _arrange(sizes, viewport.uncovered(), ui_scale)
+    return BarLayout(list(zip(shown, rects, strict=True)), trays, scale, top)
+
+
+@lru_cache(maxsize=16)
+def _arrange(
+    sizes: tuple[_Size, ...], room: tuple[int, int, int, int], ui_scale: float
+) -> tuple[list[Rect], list[Rect], float, float]:
+    """Return the rectangles of the buttons and of the trays, and the bar's scale and top."""
+    (left, bottom, right, top), pitch = room, HEIGHT + 2 * PADDING + GAP
     for shrink in (1, 0.85, 0.7, 0.55):
-        scale = shrink * (preferences.system.ui_scale or 1)
-        rows = _rows(shown, (right - left) / scale - 2 * MARGIN)
+        scale = shrink * ui_scale
+        rows = _rows(sizes, (right - left) / scale - 2 * MARGIN)
         if len(rows) * pitch * scale <= MAX_HEIGHT_SHARE * (top - bottom):
             break
-    places, trays = [], []
+    rects, trays = [], []
     for index, row in enumerate(rows):
         x = (left + right - _row_width(row) * scale) / 2
         y = round(bottom + (MARGIN + PADDING + index * pitch) * scale)
         for tray in row:
             x, start = x + PADDING * scale, x
             for button in tray:
-                places.append(
-                    (button, Rect(round(x), y, round(x + _width(button) * scale), y + round(HEIGHT * scale)))
-                )
-                x += (_width(button) + GAP) * scale
+                rects.append(Rect(round(x), y, round(x + button.width * scale), y + round(HEIGHT * scale)))
+                x += (button.width + GAP) * scale
             x += PADDING * scale
             trays.append(Rect(start, y - PADDING * scale, x - GAP * scale, y + (HEIGHT + PADDING) * scale))
-    return BarLayout(places, trays, scale, max((tray.top for tray in trays), default=bottom))
+    return rects, trays, scale, max((tray.top for tray in trays), default=bottom)
 
 
 def _width(button: Button) -> float:
@@ -93,20 +108,20 @@ def _width(button: Button) -> float:
     return min(max(letters * LETTER_WIDTH + 10, WIDTHS[0]), WIDTHS[1])
 
 
-def _row_width(row: list[list[Button]]) -> float:
-    return sum(2 * PADDING + sum(_width(button) + GAP for button in tray) for tray in row) - GAP
+def _row_width(row: list[list[_Size]]) -> float:
+    return sum(2 * PADDING + sum(button.width + GAP for button in tray) for tray in row) - GAP
 
 
-def _rows(shown: list[Button], room: float) -> list[list[list[Button]]]:
+def _rows(shown: tuple[_Size, ...], room: float) -> list[list[list[_Size]]]:
     """Each row is a list of trays. A section is split only if it is wider than a whole row."""
-    trays: list[list[Button]] = []
+    trays: list[list[_Size]] = []
     for _, section in itertools.groupby(shown, key=lambda button: button.section):
         trays.append([])
         for button in section:
             if trays[-1] and _row_width([[*trays[-1], button]]) > room:
                 trays.append([])
             trays[-1].append(button)
-    rows: list[list[list[Button]]] = []
+    rows: list[list[list[_Size]]] = []
     for tray in trays:
         if not rows or rows[-1][-1][0].section == buttons.FIXED_ROW or _row_width([*rows[-1], tray]) > room:
             rows.append([])

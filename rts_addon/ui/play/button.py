@@ -1,15 +1,13 @@
 """`Button`, the description of one button of the command bar."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import key_bindings
 from .game_session import GameSession
 
 
-@dataclass(frozen=True)
-class Button:
+class Button(NamedTuple):
     """One button of the command bar: its look, its key, and what pressing it calls."""
 
     name: str

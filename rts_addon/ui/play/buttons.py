@@ -66,10 +66,10 @@ def follow_selection(running: GameSession) -> None:
 
 
 def _orders(running: GameSession) -> Iterator[Button]:
-    units, rows = running.preview.world.units, np.flatnonzero(running.preview.selected)
-    if not len(rows):
+    units, selected = running.preview.world.units, running.preview.selected
+    if not selected.any():
         return
-    immobile = "" if units.speed[rows].any() else "None of these units can move"
+    immobile = "" if (selected & (units.speed > 0)).any() else "None of these units can move"
     for identifier, name, tip, refusal in (
         (SELECT, "Select", "Click or drag to select units. It is current unless another is armed", ""),
         (ATTACK_MOVE, "Attack", "Go to a point, and fight whatever is met on the way", immobile),

@@ -67,8 +67,14 @@ class GameSession(Session):
     @property
     def selected_per_object(self) -> list[int]:
         """The first selected row of each tagged object. An army's members share one object."""
-        rows = np.flatnonzero(self.preview.selected)
-        return np.sort(rows[np.unique(self.preview.member_table.scene_unit[rows], True)[1]]).tolist()
+        rows = self.preview.selected.nonzero()[0]
+        objects = self.preview.member_table.scene_unit[rows]
+        # An army's rows are mostly in one run, so the loop is over runs.
+        starts = np.concatenate([rows[:1] >= 0, objects[1:] != objects[:-1]])
+        first: dict[int, int] = {}
+        for index, row in zip(objects[starts].tolist(), rows[starts].tolist(), strict=True):
+            first.setdefault(index, row)
+        return list(first.values())
 
     @property
     def team(self) -> str:
