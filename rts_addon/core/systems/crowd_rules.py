@@ -9,9 +9,9 @@ from ..scenario.rules.skills import STANCES
 from ..state.activity import ATTACK_MOVING, Activity
 from ..state.units import Units
 
-# Those who leave a place of work go first, or those who come to it would shut them in. Others have 0.
-EMPTY_HANDED_PRIORITY, LEAVING_LOADED_PRIORITY, LEADER_PRIORITY = np.int8(1), np.int8(2), np.int8(3)
-LEAVING_DISTANCE = 12.0  # radii from where it took up its load within which a carrier is leaving
+# Those who leave a place of work or a store go first, or those who come would shut them in. Others have 0.
+LEAVING_EMPTY_PRIORITY, LEAVING_LOADED_PRIORITY, LEADER_PRIORITY = np.int8(1), np.int8(2), np.int8(3)
+LEAVING_DISTANCE = 12.0  # radii from where it took up or put down a load within which a worker is leaving
 _HOLD = STANCES.index("hold")
 
 
@@ -20,7 +20,7 @@ class CrowdRules(UnitState):
 
     _walks_through_friends = per_unit(False)
     _carrying = per_unit(False)
-    _loaded_at = per_unit(0j)
+    _set_out_from = per_unit(np.nan, complex)  # where it last worked, or took up or put down a load
 
     def __init__(self, units: Units) -> None:
         units.table.attach(self)
@@ -49,9 +49,7 @@ class CrowdRules(UnitState):
     def _worker_priorities(self, working: Bools) -> Ints:
         units = self._units
         carrying = working & (units.load > 0)
-        np.copyto(self._loaded_at, units.point, where=~self._carrying | units.stroking)
-        self._carrying, priority = carrying, ~carrying * EMPTY_HANDED_PRIORITY
-        if len(rows := carrying.nonzero()[0]):
-            leaves = np.abs(units.point[rows] - self._loaded_at[rows]) < LEAVING_DISTANCE * units.radius[rows]
-            priority[rows[leaves]] = LEAVING_LOADED_PRIORITY
-        return priority
+        np.copyto(self._set_out_from, units.point, where=(carrying != self._carrying) | units.stroking)
+        self._carrying = carrying
+        leaves = np.abs(units.point - self._set_out_from) < LEAVING_DISTANCE * units.radius
+        return np.where(carrying, LEAVING_LOADED_PRIORITY, LEAVING_EMPTY_PRIORITY) * leaves

@@ -27,8 +27,8 @@ RETURN_GAP = 22.5  # of the point beside the store by which it then goes back
 ROAD_SPACING = 9.0  # the road is full with as many carriers on each such stretch as fit round the store
 
 EXIT_ANGLE, RETURN_ANGLE = 2.4, 1.6  # radians round the store, from where the carriers come to those points
-BUSY_SHARE = 1.7  # a store is busy with this many carriers near for each that fits round it
-CALM_SHARE = 1.3  # and stays so down to this many, so that its traffic does not keep changing direction
+BUSY_SHARE = 1.5  # a store is busy with this many carriers near for each that fits round it
+CALM_SHARE = 1.2  # and stays so down to this many, so that its traffic does not keep changing direction
 ONE_SIDED = 0.5  # the least mean resultant length of their bearings at which the store has a back
 CHECK_TICKS, HOLD_TICKS = 6, 30
 
