@@ -33,6 +33,7 @@ from .job import Job
 from .results import WorkResults
 from .retargeting import Retargeting
 from .site_choice import SiteChooser
+from .site_exchange import SiteExchange
 from .sites import FactorySite, SiteRegistry
 from .store_traffic import StoreTraffic
 
@@ -68,7 +69,8 @@ class JobSystem(UnitState):
         self._chooser = SiteChooser(units, sites, approach, crowd.navigator)
         self._traffic = StoreTraffic(units, sites, approach, crowd.navigator)
         self._sensor = FactSensor(units, self._chooser, approach, self._traffic, stock)
-        self._retargeting = Retargeting(units, queue, approach, self._chooser, self._sensor)
+        exchange = SiteExchange(units, sites, approach)
+        self._retargeting = Retargeting(units, queue, approach, self._chooser, exchange, self._sensor)
         self._clearance = BuildingClearance(units, sites, crowd)
         self.results = WorkResults(units, sites, stock, health, self._sensor, log)
         self._recipes: dict[str, PlanningDomain] = {}

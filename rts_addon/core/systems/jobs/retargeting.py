@@ -1,5 +1,7 @@
 """Moves workers on from one Job Factory to the next as these fill, empty or turn out to be cut off."""
 
+import numpy as np
+
 from ...base.arrays import Bools
 from ...scenario.rules.job_types import AT_TARGET, DERIVED, YIELDS
 from ...state.order_queue import OrderQueue
@@ -8,10 +10,12 @@ from ..approach.approach_system import ApproachSystem
 from .fact_sensor import FactSensor
 from .job import Job
 from .site_choice import SiteChooser
+from .site_exchange import SiteExchange
 from .sites import FactorySite
 
 REVIEW_TICKS = 8  # between two looks at the workers' paths
 WAITING_REVIEWS = 4  # a waiting worker looks for a free place at one in so many of those
+EXCHANGE_REVIEWS = 4  # and a crowd exchanges its trees at one in so many
 
 
 class Retargeting:
@@ -23,10 +27,11 @@ class Retargeting:
         queue: OrderQueue,
         approach: ApproachSystem,
         chooser: SiteChooser,
+        exchange: SiteExchange,
         sensor: FactSensor,
     ) -> None:
         self._units, self._queue, self._approach = units, queue, approach
-        self._chooser, self._sensor = chooser, sensor
+        self._chooser, self._exchange, self._sensor = chooser, exchange, sensor
 
     def review(self, jobs: dict[int, Job], working: Bools, tick: int) -> None:
         """End the walks of those who can do better, so that they plan again."""
@@ -41,6 +46,17 @@ class Retargeting:
         for row in rows[(rows + tick // REVIEW_TICKS) % WAITING_REVIEWS == 0].tolist():
             if self._spreads(row, job := jobs[row]) and self._chooser.factory(row, job) is not job.target:
                 approach.walking[row] = False
+        if tick // REVIEW_TICKS % EXCHANGE_REVIEWS == 1:
+            outbound = working & approach.walking & approach.far & (self._units.load == 0)
+            for crowd in self._exchange.crowds((outbound & np.isnan(approach.waypoint)).nonzero()[0]):
+                self._exchange.exchange(
+                    [row for row in crowd.tolist() if self._may_exchange(row, jobs[row])], jobs
+                )
+
+    def _may_exchange(self, row: int, job: Job) -> bool:
+        """Whether the unit walks to its target, could as well take another, and has met no detour yet."""
+        is_direct = not (job.known_detour or job.unreachable)
+        return is_direct and self._approach.destination[row] is job.target and self._spreads(row, job)
 
     def is_on_it(self, row: int, job: Job, target: FactorySite | int) -> bool:
         """Whether the unit works at this target, or was sent to it before and has had to take another."""
