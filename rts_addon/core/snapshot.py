@@ -91,8 +91,8 @@ class _Table:
 
     def __init__(self, records: Collection[Any], uncopied: Classes, cloner: Cloner) -> None:
         self.records = _packed(records)
-        self._class: Any = type(self.records[0])
-        self._hints = hints = _hints_of(self._class)
+        self._class: type = type(self.records[0])
+        self._hints = hints = _hints_of(self._class)  # type: ignore[arg-type]  # a class is hashable
         # One call reads all fields of a record, while it is in the processor's cache.
         cells = _packed(chain.from_iterable(map(attrgetter(*hints), records)), len(records) * len(hints))
         self._columns = dict(zip(hints, cells.reshape(len(records), -1).T, strict=True))

@@ -5,6 +5,7 @@ tick, and plays on from there.
 """
 
 import gc
+import math
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -88,7 +89,7 @@ class Timeline:
         self.recent: deque[list[Event]] = deque(maxlen=RECENT)  # a list for each tick, the latest last
         self._memory, self._spacing = memory, SPACING
         self._checkpoints: list[_Checkpoint] = []
-        self._next_checkpoint = 0
+        self._next_checkpoint: float = 0  # its tick
         self._spares = SpareBuffers()  # for the next checkpoint
         # The live navmeshes with their counts of changes when they were copied, and those copies.
         self._mesh_source: tuple[list[tuple[NavMesh, int]], list[NavMesh]] | None = None
@@ -184,11 +185,15 @@ class Timeline:
         large = ArrayCopies(self._last_large(), self._spares)
         kept = Snapshot(world, _SHARED, _RECORDS, _records_of(world), substitutes, large)
         changed = self._new_array_sizes(large.by_id)
-        self._spares = SpareBuffers(changed, steps=SPACING - 1)  # much the same arrays will change again
         self._add(_Checkpoint(world.tick, kept, tuple(self.recent), large.by_id, 0, saved, mesh_size))
         objects = kept.objects + kept.records + mesh_cloner.objects
         self._next_checkpoint = world.tick + max(self._spacing, objects // OBJECTS_PER_TICK)
         self._thin_out()
+        room = self._memory - self.memory_used
+        if room < 0:  # the first checkpoint is too large on its own, so any other would be dropped at once
+            self._next_checkpoint = math.inf
+        # Much the same arrays will have changed by the next one.
+        self._spares = SpareBuffers(changed if sum(changed) <= room else (), steps=SPACING - 1)
 
     def _thin_out(self) -> None:
         """Drop every other checkpoint, and double the spacing, until they fit in the memory limit."""

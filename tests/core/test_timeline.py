@@ -17,6 +17,7 @@ from rts_addon.core.systems.jobs.job import Job
 from rts_addon.core.timeline import _RECORDS, _SHARED, SPACING, Timeline, _records_of, gc_paused
 from tests.core.chaos import NAMES, busy_world, random_order
 from tests.core.scenes import CAMP, dummy, factory, spot, squad, unit, world_of
+from tests.counting import lines_run
 
 
 def straight(timeline, ticks):
@@ -120,6 +121,15 @@ def test_the_copies_stay_within_their_memory():
     timeline = there_and_back(memory=limit)
     timeline.seek(900)
     assert 0 < timeline.memory_used <= limit
+    timeline.seek(130)
+    assert timeline.world.state_hash() == straight(timeline, 130)[-1]
+
+
+def test_a_world_that_is_too_large_for_a_second_checkpoint_spends_nothing_on_one():
+    timeline = there_and_back(memory=1)
+    with lines_run() as lines:
+        timeline.seek(600)
+    assert lines and not any("snapshot" in str(place) for place in lines)
     timeline.seek(130)
     assert timeline.world.state_hash() == straight(timeline, 130)[-1]
 

@@ -62,7 +62,12 @@ class InstancePoints:
 def pose_group(name: str, poses: CachedPoses, mark: Mark) -> NodeTree:
     """A node group that turns points into units."""
     tree = NodeBuilder(name, mark)
-    shown = tree.math("GREATER_THAN", tree.attribute(POSE), HIDDEN + 0.5)
+    pose = tree.attribute(POSE, "INT")
+    # Compared as integers, which spares two conversions for each point.
+    compare = tree.add("FunctionNodeCompare", data_type="INT", operation="GREATER_THAN")
+    first, second = (socket for socket in compare.inputs if socket.type == "INT")
+    tree.group.links.new(pose, first)
+    second.default_value, shown = HIDDEN, compare.outputs[0]
     found = []
     for index, group in enumerate(poses.groups):
         chosen, points = shown, tree.geometry
@@ -77,7 +82,7 @@ def pose_group(name: str, poses: CachedPoses, mark: Mark) -> NodeTree:
             own_id = tree.math("ADD", tree.out("GeometryNodeInputID"), index * GROUP_ID_STRIDE)
             points = tree.out("GeometryNodeSetID", {"Geometry": points, "ID": own_id})
         library = tree.geometry_of(_library(group, len(poses.index), mark))
-        picking = {"Selection": chosen, "Pick Instance": True, "Instance Index": tree.attribute(POSE, "INT")}
+        picking = {"Selection": chosen, "Pick Instance": True, "Instance Index": pose}
         found.append(_on_points(tree, {"Points": points, "Instance": library, **picking}))
     return tree.finish(tree.join(*found))
 

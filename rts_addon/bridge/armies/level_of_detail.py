@@ -92,26 +92,40 @@ def rig_priority(
 
     A selection that is larger than the budget gets half of it, or it would starve what is right in front.
     """
-    offset = np.subtract(position.T, np.reshape(viewer.position, (3, 1)), order="C")  # long rows are quicker
-    distance = np.sqrt(np.einsum("ij,ij->j", offset, offset))
-    distance += OFF_AXIS_PENALTY * (distance - (viewer.direction / np.linalg.norm(viewer.direction)) @ offset)
-    distance[held] *= HYSTERESIS
+    is_held = np.zeros(len(position), bool)
+    is_held[held] = True
+    nearest = partial(_nearest, position, viewer, is_held)
     chosen = eligible & selected
-    first = _nearest(chosen, distance, budget if np.count_nonzero(chosen) <= budget else budget // 2)
+    first = nearest(chosen, budget if np.count_nonzero(chosen) <= budget else budget // 2)
     others = eligible.copy()
     others[first] = False
-    return np.concatenate([first, _nearest(others, distance, budget - len(first))])
+    return np.concatenate([first, nearest(others, budget - len(first))])
 
 
-def _nearest(among: Bools, distance: Floats, count: int) -> Ints:
-    """Return the nearest rows of a mask, in order. The nearest of a sample rule out most of the others."""
-    sample = distance[::SAMPLE_STEP][among[::SAMPLE_STEP]]
+def _nearest(position: Floats, viewer: Viewer, is_held: Bools, among: Bools, count: int) -> Ints:
+    """Return the rows of a mask that count as nearest, in order.
+
+    The nearest of a sample give a box round the viewer, outside of which no unit has to be measured.
+    """
+    sample = SAMPLE_STEP * among[::SAMPLE_STEP].nonzero()[0]
     if len(sample) > count:
-        among = among & (distance <= np.partition(sample, count)[count])
+        reach = np.partition(_remoteness(position, viewer, sample), count)[count] / HYSTERESIS
+        for axis in (0, 1):
+            among = among & (np.abs(position[:, axis] - viewer.position[axis]) <= reach)
     rows = among.nonzero()[0]
-    if len(rows) > count:
-        rows = rows[np.argpartition(distance[rows], count)[:count]]
-    return rows[np.argsort(distance[rows], kind="stable")]
+    distance = _remoteness(position, viewer, rows)
+    distance[is_held[rows]] *= HYSTERESIS
+    best = np.argpartition(distance, count)[:count] if len(rows) > count else np.arange(len(rows))
+    return rows[best[np.argsort(distance[best], kind="stable")]]
+
+
+def _remoteness(position: Floats, viewer: Viewer, rows: Ints) -> Floats:
+    """Return the units' distances from the viewer, with the penalty for being off the line of sight."""
+    places = position.take(rows, axis=0).T
+    offset = np.subtract(places, np.reshape(viewer.position, (3, 1)), order="C")  # long rows are quicker
+    distance = np.sqrt(np.einsum("ij,ij->j", offset, offset))
+    ahead = (viewer.direction / np.linalg.norm(viewer.direction)) @ offset
+    return distance + OFF_AXIS_PENALTY * (distance - ahead)
 
 
 def _spawned(scene_units: Sequence[SceneUnit]) -> int:
