@@ -15,6 +15,7 @@ from .change_tracker import changes
 from .meshes import material_slots, mesh_of, transformed
 
 RUN_LENGTH = 64  # triangles that share a bounding box
+BLOCK_LENGTH = 256 * RUN_LENGTH  # triangles that are boxed at once; all would take many megabytes
 MIN_CACHED_FACES = 10_000  # a mesh with fewer faces is quick to read again
 MAX_CACHED = 64
 
@@ -84,13 +85,13 @@ class Surface:
     @cached_property
     def _run_boxes(self) -> Floats:
         """The bounding boxes [2, runs, 3] of the runs of triangles, padded against rounding errors."""
-        corners, starts = self.corners.ravel(), np.arange(0, self.corners.size, 3 * RUN_LENGTH)
-        axes = [axis.take(corners) for axis in np.ascontiguousarray(self.points.T)]
-        low, high = (
-            [extreme.reduceat(axis, starts) for axis in axes] for extreme in (np.minimum, np.maximum)
-        )
-        padding = 1e-6 * np.ptp(self.box, axis=0).max()
-        return np.array([np.array(low, float).T - padding, np.array(high, float).T + padding])
+        axes, boxes = np.ascontiguousarray(self.points.T), [np.zeros((2, 3, 0))]
+        for first in range(0, len(self.corners), BLOCK_LENGTH):
+            places = axes.take(self.corners[first : first + BLOCK_LENGTH].ravel(), axis=1)
+            starts = np.arange(0, places.shape[1], 3 * RUN_LENGTH)
+            boxes.append(np.array([edge.reduceat(places, starts, 1) for edge in (np.minimum, np.maximum)]))
+        padding = 1e-6 * np.ptp(self.box, axis=0).max() * np.array([[[-1]], [[1]]])
+        return np.concatenate(boxes, axis=2).transpose(0, 2, 1) + padding
 
 
 def passes_near(origin: Floats, direction: Floats, middle: Floats, radius: Floats) -> Ints:
