@@ -6,18 +6,22 @@ is.
 The copy is made breadth first and in batches. Objects are first copied shallowly, and a queue then replaces
 what they refer to. A batch is all objects of one type that one field or one container holds, such as the
 paths of all groups, so the loops over objects run inside `map` and `zip` and not in Python.
+
+A class can spare the copy a look at every item of a long dict, by annotating that attribute in its body.
 """
 
 import copy
+import inspect
 import sys
 import weakref
-from collections import deque
-from collections.abc import Callable, Collection, Iterable
+from collections import ChainMap, deque
+from collections.abc import Callable, Collection, Iterable, Mapping
 from enum import Enum
-from itertools import chain, compress, filterfalse, islice, repeat
+from functools import cache
+from itertools import chain, compress, filterfalse, islice, product, repeat
 from operator import attrgetter, is_, is_not, methodcaller, setitem
-from types import FunctionType, MethodType
-from typing import Any
+from types import FunctionType, MethodType, UnionType
+from typing import Any, Union, get_args, get_origin
 
 import numpy as np
 
@@ -123,6 +127,10 @@ class Cloner:
         fields = [each.__dict__.copy() for each in batch]
         run_all(map(object.__setattr__, duplicates, repeat("__dict__"), fields))
         self.size += INSTANCE_BYTES * len(batch) + _size_of(fields)
+        for name, table in product(_flat_dicts_of(kind, self._shared), fields):
+            if (flat := table.get(name)) and id(flat) not in self._copies:
+                self._copies[id(flat)] = flat.copy()
+                self.size += sys.getsizeof(flat)
         self._unfinished.append((self._finish_fields, fields))
         return duplicates
 
@@ -213,6 +221,28 @@ def is_shared(kind: type, shared: tuple[type, ...]) -> bool:
     declared = getattr(kind, "__dataclass_params__", None)
     is_value = kind in _IMMUTABLE or bool(declared and declared.frozen and declared.eq)
     return is_value or issubclass(kind, (*shared, np.generic, Enum, type))
+
+
+def are_constant(hints: Iterable[Any], shared: tuple[type, ...]) -> bool:
+    """Whether values with these annotations hold nothing but immutable objects and those of `shared`."""
+    return all(
+        are_constant(get_args(hint), shared)
+        if get_origin(hint) in (Union, UnionType, tuple, frozenset, Mapping)
+        else hint in (None, Ellipsis) or (isinstance(hint, type) and is_shared(hint, shared))
+        for hint in hints
+    )
+
+
+def is_flat_dict(hint: Any, shared: tuple[type, ...]) -> bool:
+    """Whether the annotation is that of a dict of which a shallow copy will do."""
+    return get_origin(hint) is dict and are_constant(get_args(hint), shared)
+
+
+@cache
+def _flat_dicts_of(kind: Any, shared: tuple[type, ...]) -> list[str]:
+    """Return the attributes that a class annotates as such dicts."""
+    hints = ChainMap(*map(inspect.get_annotations, kind.__mro__))
+    return [name for name, hint in hints.items() if is_flat_dict(hint, shared)]
 
 
 def _of_type(kind: type, values: Collection[Any]) -> Iterable[Any]:

@@ -11,20 +11,20 @@ nothing that changes in place is not looked into. A `Mapping` counts as never ch
 record's own.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import fields
 from functools import cache
-from itertools import chain, islice, repeat
+from itertools import chain, repeat
 from operator import attrgetter
-from types import UnionType
-from typing import Any, Generic, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, Generic, TypeVar, get_type_hints
 
 import numpy as np
 
 from .base.array_copies import ArrayCopies
-from .cloning import Cloner, is_shared, run_all
+from .cloning import Cloner, are_constant, is_flat_dict, run_all
 
 RECORD_BYTES = 300  # of a record that only a snapshot still keeps alive
+DICT_BYTES = 250  # of a dict of a few items
 
 Saved = TypeVar("Saved")
 Classes = tuple[type, ...]
@@ -68,24 +68,6 @@ class Snapshot(Generic[Saved]):
         return restored
 
 
-class _Dicts(NamedTuple):
-    """Many small dicts laid end to end, which takes no object for each."""
-
-    keys: np.ndarray
-    values: np.ndarray
-    lengths: np.ndarray
-
-    @classmethod
-    def of(cls, dicts: list[dict[Any, Any]]) -> "_Dicts":
-        filled = list(filter(None, dicts))
-        keys, values = chain.from_iterable(filled), chain.from_iterable(map(dict.values, filled))
-        return cls(_packed(keys), _packed(values), _packed(map(len, dicts)))
-
-    def rebuilt(self) -> list[dict[Any, Any]]:
-        items = zip(self.keys, self.values, strict=True)
-        return list(map(dict, map(islice, repeat(items), self.lengths)))
-
-
 class _Table:
     """Records of one class, and what their fields held when the snapshot was taken."""
 
@@ -96,14 +78,13 @@ class _Table:
         # One call reads all fields of a record, while it is in the processor's cache.
         cells = _packed(chain.from_iterable(map(attrgetter(*hints), records)), len(records) * len(hints))
         self._columns = dict(zip(hints, cells.reshape(len(records), -1).T, strict=True))
-        self._dicts: dict[str, _Dicts] = {}
+        self.size = RECORD_BYTES * len(records) + cells.nbytes
         for name, column in self._columns.items():
-            if get_origin(hints[name]) is dict and _are_constant(get_args(hints[name]), uncopied):
-                self._dicts[name], column[:] = _Dicts.of(column.tolist()), None
-            elif not _are_constant([hints[name]], uncopied):
+            if is_flat_dict(hints[name], uncopied):
+                column[:] = _packed(map(dict.copy, column), len(records))
+                self.size += DICT_BYTES * len(records)
+            elif not are_constant([hints[name]], uncopied):
                 column[:] = _packed(cloner.copies_of(column.tolist()))
-        items = sum(len(dicts.keys) for dicts in self._dicts.values())
-        self.size = RECORD_BYTES * len(records) + cells.itemsize * (cells.size + 2 * items)
 
     def blanks(self) -> list[Any]:
         return list(map(object.__new__, repeat(self._class, len(self.records))))
@@ -111,9 +92,10 @@ class _Table:
     def fill(self, blanks: list[Any], shared: Classes, cloner: Cloner) -> None:
         """Set the fields of a new record for each of `records`."""
         for name, hint in self._hints.items():
-            dicts = self._dicts.get(name)
-            values = dicts.rebuilt() if dicts else self._columns[name].tolist()
-            if not _are_constant(get_args(hint) if dicts else [hint], shared):
+            values = self._columns[name].tolist()
+            if is_flat_dict(hint, shared):
+                values = list(map(dict.copy, values))
+            elif not are_constant([hint], shared):
                 values = cloner.copies_of(values)
             run_all(map(setattr, blanks, repeat(name), values))
 
@@ -127,13 +109,3 @@ def _packed(objects: Iterable[Any], count: int = -1) -> np.ndarray:
 def _hints_of(kind: type) -> dict[str, Any]:
     hints = get_type_hints(kind)
     return {field.name: hints[field.name] for field in fields(kind)}
-
-
-def _are_constant(hints: Iterable[Any], shared: Classes) -> bool:
-    """Whether values with these annotations hold nothing but immutable objects and those of `shared`."""
-    return all(
-        _are_constant(get_args(hint), shared)
-        if get_origin(hint) in (Union, UnionType, tuple, frozenset, Mapping)
-        else hint is Ellipsis or (isinstance(hint, type) and is_shared(hint, shared))
-        for hint in hints
-    )

@@ -31,6 +31,21 @@ def test_records_come_back_as_they_were_and_refer_to_each_other():
         assert (b.link, b.avoided, b.by_name) == (a, {a}, {"a": a})
 
 
+class Registry:
+    names: dict[int, None]
+
+    def __init__(self):
+        self.names = self.same_names = {1: None}
+
+
+def test_an_annotated_dict_is_copied_once():
+    registry = Registry()
+    snapshot = Snapshot(registry, (), (), [])
+    registry.names.clear()
+    twin = snapshot.restore()
+    assert twin.names == {1: None} and twin.same_names is twin.names
+
+
 def test_only_the_changed_array_is_copied_again():
     same, changing = np.arange(1000.0), np.zeros(1000)
     first = ArrayCopies()

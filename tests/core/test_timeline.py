@@ -73,13 +73,17 @@ def test_a_restored_world_shares_no_job_or_site_and_has_them_as_they_were():
 def test_a_checkpoint_copies_no_object_for_each_worker():
     def objects(count):
         names, workers = squad(count, 0)
-        world = world_of(*workers, factories=[factory()], stores=[CAMP])
-        world.give(Target(names, "oak"))
+        trees = [factory(f"oak {name}", x=-20 - 4 * n) for n, name in enumerate(names)]
+        world = world_of(
+            *workers, factories=trees, stores=[CAMP], terrain={"bounds": [[-900, -90], [90, 90]]}
+        )
+        for name in names:
+            world.give(Target((name,), f"oak {name}"))
         world.run(0.5)
         assert len(world.game.job_system.jobs) == count
         return Snapshot(world, _SHARED, _RECORDS, _records_of(world)).objects
 
-    assert objects(200) < objects(50) + 150
+    assert objects(120) < objects(20) + 50
 
 
 def there_and_back(**more):

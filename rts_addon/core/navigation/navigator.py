@@ -31,6 +31,9 @@ from .skyline import Skyline
 class Navigator(PathQueries):
     """Owns a level's walls and navigation meshes, and answers path, clearance and visibility queries."""
 
+    _owners: dict[str, int]  # the number of each obstacle, by its id
+    _obstacles: dict[int, Obstacle]
+
     def __init__(
         self,
         terrain: Terrain,

@@ -101,6 +101,9 @@ def ground_taken(
 class SiteRegistry:
     """Holds all Job Factories and stores, groups them, and keeps their obstacles in the navigator."""
 
+    factories: dict[str, FactorySite]
+    chunks: dict[str, FactorySite]  # those of `factories` that were dropped
+
     def __init__(
         self,
         factories: Iterable[Factory],
@@ -113,7 +116,7 @@ class SiteRegistry:
         self._job_types, self._navigator, self._stock, self._log = job_types, navigator, stock, log
         self.factories = {spec.id: _new_site(spec, job_types) for spec in factories}
         self.stores = {store.id: _new_store(store) for store in stores}
-        self.chunks: dict[str, FactorySite] = {}  # those of `factories` that were dropped
+        self.chunks = {}
         self.closed: list[FactorySite] = []  # no longer offering their job; the job system clears this
         self._chunks_dropped = 0
         self.depleted: list[FactorySite] = []  # emptied, and still in the way
