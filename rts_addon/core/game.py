@@ -26,7 +26,7 @@ from .state.stock import Stock
 from .state.units import Units
 from .systems.abilities.ability_system import AbilitySystem
 from .systems.approach.approach_system import ApproachSystem
-from .systems.approach.goal_planner import GoalPlanner
+from .systems.approach.goal_planner import BATCH_TICKS, GoalPlanner
 from .systems.buildings.building_system import BuildingSystem
 from .systems.buildings.training import TrainingSystem
 from .systems.combat.combat_system import CombatSystem
@@ -154,6 +154,7 @@ class Game(UnitState):
         self.escorts.step(tick)
         self._resolve_hits()
         self._approach_goals.step(tick, at_once=has_orders)
+        self._update_crowd_rules(at_once=has_orders)
         self._update_movement()
         self._update_animation()
 
@@ -207,6 +208,10 @@ class Game(UnitState):
             sources, victims = np.array([(hit.source, hit.victim) for hit in hits]).T
             self.combat.raise_alarm(victims, sources)
 
+    def _update_crowd_rules(self, at_once: bool) -> None:
+        if at_once or self.journal.tick % BATCH_TICKS == 0:  # in which workers and fighters decide
+            self._crowd_rules.step(self.crowd.travelling, self.approach.in_line(), self.escorts.leading)
+
     def _update_movement(self) -> None:
         """Tell movement what the other systems have decided (see `Bodies`), and move the units."""
         units, tick = self.units, self.journal.tick
@@ -215,7 +220,6 @@ class Game(UnitState):
         np.multiply(
             units.statuses.factor("speed", tick), self.escorts.leader_speed_factor, units.speed_factor
         )
-        self._crowd_rules.step(self.crowd.travelling, self.approach.in_line(), self.escorts.leading)
         self.last_heading[:], self.last_z[:] = units.heading, units.z
         self.crowd.step()
         self.dispatch.move_orders.end_finished_moves()

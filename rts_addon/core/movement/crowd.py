@@ -130,13 +130,14 @@ class Crowd(UnitState):
         `pace` scales its natural speed. `sought` is the row of the unit that it walks up to, if any.
         """
         agents = self._agents
-        able = agents.can_walk(rows)
-        rows, pace = rows[able], np.broadcast_to(pace, len(able))[able]
+        if np.count_nonzero(able := agents.can_walk(rows)) < len(rows):
+            pace, z, sought = (np.broadcast_to(each, len(rows))[able] for each in (pace, z, sought))
+            rows, points = rows[able], points[able]
         self._group_moves.cancel(rows)
         agents.reset_for_order(rows, at_work=True)
-        agents.sought[rows] = np.broadcast_to(sought, len(able))[able]
+        agents.sought[rows] = sought
         agents.scale_pace(rows, pace)
-        agents.start_walking(rows, to_points(points)[able], np.broadcast_to(z, len(able))[able])
+        agents.start_walking(rows, to_points(points), z)
         self._follower.request(rows)
 
     def halt(self, rows: Ints, at_work: Bools | bool = False) -> None:
@@ -289,7 +290,7 @@ class Crowd(UnitState):
         self._cruise.stop()
         self._medium[:] = self._agents.mobility.medium
         self._agents.summarise_rules()
-        self._motion.constraints.refresh()
+        self._motion.refresh()
         self._sleep.check_all()
         self._neighbours.invalidate()
 

@@ -47,6 +47,12 @@ class MotionPipeline:
         self.constraints = MotionConstraints(agents, neighbours, self.walls, navigator)
         self._arrival = ArrivalMonitor(agents, neighbours)
         self._stuck = StuckDetector(agents, neighbours)
+        self._has_new_bodies = True
+
+    def refresh(self) -> None:
+        """Take in new or changed bodies, or new ground."""
+        self.constraints.refresh()
+        self._has_new_bodies = True
 
     def step(self, model: SteeringModel, settings: MovementSettings, tick: int) -> MotionOutcome:
         agents, view, constraints = self._agents, self.view, self.constraints
@@ -55,7 +61,9 @@ class MotionPipeline:
         self._neighbours.update(settings)
         pairs = self._neighbours.in_contact_range()
         agents.goal_distance = length(agents.goal - agents.position) / agents.bodies.radius
-        view.settings, view.push = settings, separation(agents, pairs, settings)
+        view.settings = settings
+        if self._has_new_bodies or model.needs_separation():
+            view.push, self._has_new_bodies = separation(agents, pairs, settings), False
         view.steered = to_points(model.velocity()) * agents.movable
         agents.velocity = constraints.apply(view.steered, pairs, settings, model.solves_contacts, tick)
         agents.velocity += 0  # turns a negative zero into the plain one that a sleeper has
@@ -67,9 +75,9 @@ class MotionPipeline:
         if len(agents.mobility.vehicles):
             constraints.drive.park()
         active = agents.walking | agents.travelling
-        arrived = self._arrival.end_walks(self._stuck.update(tick))
-        active[self._arrival.give_up_crowded_spots(pairs, settings)] = True
-        returning = self._arrival.units_to_return()
+        gives_up = self._stuck.update(tick)
+        arrived = self._arrival.end_walks(gives_up)
+        returning = arrived[:0] if gives_up is None else self._arrival.units_to_return(settings)
         self._mark_unsettled(active)
         self._neighbours.end_tick()
         return MotionOutcome(agents.row[escaping], agents.row[arrived], agents.row[returning], active, pairs)

@@ -35,7 +35,7 @@ class CrowdRules(UnitState):
         self._walks_through_friends = self._units.type_stat("walks_through_friends") > 0
 
     def step(self, travelling: Bools, in_line: Bools, leading: Bools) -> None:
-        """Set the rules for a tick. `in_line` marks those who wait for room, and `leading` the escorted."""
+        """Set the rules. `in_line` marks those who wait for room, and `leading` the escorted."""
         units = self._units
         units.patient[:] = units.fighting | units.doing(ATTACK_MOVING) | in_line
         units.priority[:], units.collides_with[:] = leading * LEADER_PRIORITY, EVERYONE

@@ -108,6 +108,7 @@ class AgentState(NarrowState):
         bodies.table.attach(self)
         self.bodies, self.mobility, self.table = bodies, bodies.mobility, bodies.table
         self.all_yield = False  # every solid unit is movable, and all are on one team
+        self.friends_yield = True  # no mask makes a unit stand firm against its friends
         self.has_priorities = False  # some units have a higher one than others
         self.all_collide = True  # no collision mask leaves anybody out
         self.is_level = True  # all units are at one height
@@ -155,12 +156,13 @@ class AgentState(NarrowState):
     def summarise_rules(self) -> None:
         """Work out the flags by which a uniform crowd skips the tests on each pair."""
         bodies = self.bodies
-        self.has_priorities = bool(bodies.priority.any())
-        self.all_collide = bool(bodies.collides_with.min(initial=EVERYONE) == EVERYONE)
-        self.all_yield = not (self.has_priorities or len(self.mobility.vehicles)) and bool(
-            (self.movable == bodies.solid).all()
-            and (bodies.team == bodies.team[:1]).all()
-            and (bodies.yields_to & FRIENDS).all()
+        self.has_priorities = bool(np.count_nonzero(bodies.priority))
+        self.all_collide = not np.count_nonzero(bodies.collides_with != EVERYONE)
+        self.friends_yield = bool(np.count_nonzero(bodies.yields_to & FRIENDS) == self.count)
+        self.all_yield = self.friends_yield and not (
+            self.has_priorities
+            or len(self.mobility.vehicles)
+            or np.count_nonzero((self.movable != bodies.solid) | (bodies.team != bodies.team[:1]))
         )
 
     def can_walk(self, rows: Ints) -> Bools:

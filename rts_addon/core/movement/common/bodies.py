@@ -107,12 +107,13 @@ class Bodies(NarrowState):
         """
         z = self.z if z is None else z
         rise = z[second] - z[first]
-        lower_height = self.height[np.where(rise > 0, first, second)]
         slope = STEEPEST_CONTACT * (self.radius[first] + self.radius[second])
         mobility = self.mobility
         if len(mobility.capsules):
             slope += STEEPEST_CONTACT * (mobility.half_length[first] + mobility.half_length[second])
-        level = np.abs(rise) <= np.maximum(OVERHEAD * lower_height, slope)
+        level = np.abs(rise) <= slope
+        if np.count_nonzero(level) < len(level):
+            level |= np.abs(rise) <= OVERHEAD * self.height[np.where(rise > 0, first, second)]
         if len(mobility.flyers):
             one, other = mobility.flies[first], mobility.flies[second]
             return np.where(one | other, one & other, level)

@@ -24,7 +24,7 @@ from .queueing import update_queueing
 from .right_of_way import RightOfWay
 from .traffic import following_speed_share, keep_right_bias, lane_turn
 
-PLAN_DISTANCE = 0.65  # radii that the fastest unit walks between two plans
+PLAN_DISTANCE = 1.0  # radii that the fastest unit walks between two plans
 MAX_INTERVAL_TICKS = 3  # between two plans
 AVOIDANCE_SMOOTHING = 0.3  # share of a change that is applied per tick
 MAX_AVOIDANCE = 2.0  # factor on the pace; more than 1 turns a unit by more than 45 degrees
@@ -55,6 +55,10 @@ class AnticipateSteering(SteeringModel, NarrowState):
         self._blockers = BlockerAvoidance(agents, neighbours)
         self._right_of_way = RightOfWay(agents, neighbours, navigator)
         self._ticks_to_plan = self._interval = 0
+
+    def needs_separation(self) -> bool:
+        """Walkers keep their push from one plan to the next. Idle units would overshoot with an old one."""
+        return self._ticks_to_plan <= 1 or bool(np.count_nonzero(self.agents.push[~self._agents.walking]))
 
     def velocity(self) -> Floats:
         agents, settings = self._agents, self.agents.settings

@@ -12,7 +12,7 @@ from ..common.settings import MovementSettings
 from ..common.vectors import TINY, length
 from .neighbour_list import NeighbourList
 from .pairs import NeighbourPairs
-from .stuck_detector import NEAR_GOAL
+from .stuck_detector import CHECK_TICKS, NEAR_GOAL
 
 # Lengths are in radii, times in seconds.
 ADJACENT = 1.35  # factor on the contact distance within which two units count as adjacent
@@ -31,7 +31,7 @@ MAX_DISPLACED_TIME = 3.0  # or after being displaced for this long
 class ArrivalMonitor(NarrowState):
     """Ends walks at the goal or on a timeout, and sends back the idle units that were pushed aside."""
 
-    _still_time = per_unit(RETURN_DELAY + DT)  # seconds, counted no further than this
+    _still_time = per_unit(0.0)  # seconds for which a displaced unit has stood
     _displaced_time = per_unit(0.0)  # seconds
 
     def __init__(self, agents: AgentState, neighbours: NeighbourList) -> None:
@@ -64,38 +64,35 @@ class ArrivalMonitor(NarrowState):
         agents.walking &= ~done
         return done.nonzero()[0]
 
-    def units_to_return(self) -> Ints:
-        """Return the idle units that should now walk back to their spots."""
-        agents = self._agents
-        idle = agents.movable & ~agents.walking
-        if not np.count_nonzero(idle):
-            agents.displaced[:] = self._displaced_time[:] = self._still_time[:] = 0
-            return np.zeros(0, int)
-        self._still_time = (np.minimum(self._still_time, RETURN_DELAY) + DT) * (idle & (agents.velocity == 0))
+    def units_to_return(self, settings: MovementSettings) -> Ints:
+        """Return the idle units that should now walk back to their spots. Call it at each stuck check."""
+        agents, seconds = self._agents, CHECK_TICKS * DT
+        tolerated = np.where(agents.stall_time > BRIEF_WAIT, CLOSE_ENOUGH, DISPLACED)
         away = length(agents.goal - agents.position) / agents.bodies.radius
-        agents.displaced = idle & (away > np.where(agents.stall_time > BRIEF_WAIT, CLOSE_ENOUGH, DISPLACED))
+        agents.displaced = agents.movable & ~agents.walking & (away > tolerated)
         agents.displaced[agents.mobility.vehicles] = False  # they stay where they come to rest
-        self._displaced_time = (self._displaced_time + DT) * agents.displaced
-        if not np.count_nonzero(agents.displaced):
-            return np.zeros(0, int)
+        if not len(rows := agents.displaced.nonzero()[0]):
+            self._displaced_time[:] = self._still_time[:] = 0
+            return rows
+        self._give_up_crowded_spots(settings)
+        self._displaced_time = (self._displaced_time + seconds) * agents.displaced
+        self._still_time = (self._still_time + seconds) * (agents.displaced & (agents.velocity == 0))
         due = (self._still_time > RETURN_DELAY) | (self._displaced_time > MAX_DISPLACED_TIME)
-        return np.flatnonzero(agents.displaced & ~agents.giving_way & (due | (away > RETURN_DISTANCE)))
+        return (agents.displaced & ~agents.giving_way & (due | (away > RETURN_DISTANCE))).nonzero()[0]
 
-    def give_up_crowded_spots(self, pairs: NeighbourPairs, settings: MovementSettings) -> Ints:
-        """Let idle units whose spots are too close stay where separation takes them, and return those."""
-        agents = self._agents
-        if np.count_nonzero(agents.walking) == agents.count or not len(pairs.first):
-            return pairs.first[:0]
+    def _give_up_crowded_spots(self, settings: MovementSettings) -> None:
+        """Let displaced units whose spots are too close to an idler's stay where separation takes them."""
+        agents, pairs = self._agents, self._neighbours.in_steering_range()
         idle = (~(agents.walking[pairs.first] | agents.walking[pairs.second])).nonzero()[0]
         if not len(idle):
-            return idle
+            return
         first, second = pairs.first[idle], pairs.second[idle]
         spot = np.where(agents.movable, agents.goal, agents.position)
         distance = agents.apart(spot[second] - spot[first], first, second)
         crowded = distance < pairs.contact_distance[idle] * settings.separation_distance
         rows = np.concatenate([first[crowded], second[crowded]])
-        agents.stop(rows := rows[agents.goal[rows] != agents.position[rows]])
-        return rows
+        agents.stop(rows := rows[agents.displaced[rows]])
+        agents.displaced[rows] = False
 
     def _spot_taken(self, pairs: NeighbourPairs, active: Bools, settled: Bools) -> Bools:
         """Find the units next to another that occupies their goal, or was sent there too and stopped."""

@@ -13,7 +13,7 @@ from ..common.agent_state import AgentState
 from ..common.avoidance_priority import avoidance_shares
 from ..common.vectors import TINY, clamp_length, length
 from .neighbour_list import MAX_SPEED_FACTOR, NeighbourList
-from .pairs import NeighbourPairs, PairForces
+from .pairs import NO_PAIRS, NeighbourPairs, PairForces
 from .wall_collision import WallCollider
 
 MIN_ITERATIONS, MAX_ITERATIONS = 2, 8
@@ -41,12 +41,7 @@ class ContactSolver:
     def resolve(self, velocity: Points, pairs: NeighbourPairs) -> Points:
         """Return the nearest velocities with which no pair closes by more than its gap."""
         agents = self._agents
-        if len(pairs.first):
-            reach = np.maximum(length(velocity), agents.pace / 2) * DT
-            pairs = pairs.where(
-                pairs.distance - pairs.contact_distance < reach[pairs.first] + reach[pairs.second]
-            )
-        if len(pairs.first):
+        if len(pairs := self._contacts_among(pairs, velocity)):
             velocity, impulse = self._iterate(velocity, pairs, self._previous_impulses(pairs) * WARM_START)
             pushing = (impulse > 0).nonzero()[0]
             self._pushed = pairs.first[pushing], pairs.second[pushing], pairs.list_index[pushing]
@@ -54,10 +49,22 @@ class ContactSolver:
             self._list_build, self._row = self._neighbours.builds, agents.row
             self.pressed = self._pushed[0]
         else:
-            self._impulse, self.pressed = self._impulse[:0], pairs.first
+            self._impulse, self.pressed = self._impulse[:0], self.pressed[:0]
         speed = length(velocity)
         limit = agents.pace * MAX_SPEED_FACTOR * (agents.walking | (speed > NEGLIGIBLE * agents.pace))
         return velocity * np.minimum(limit / (speed + TINY), 1)
+
+    def _contacts_among(self, pairs: NeighbourPairs, velocity: Points) -> NeighbourPairs:
+        """Return the pairs that could touch in this tick, or none if there is nothing to solve."""
+        if not len(pairs):
+            return pairs
+        gap = pairs.distance - pairs.contact_distance
+        if not len(self._impulse):
+            closing = ((velocity[pairs.first] - velocity[pairs.second]) * pairs.normal.conj()).real
+            if not np.count_nonzero(np.maximum(closing, 0) * DT > gap):
+                return NO_PAIRS
+        reach = np.maximum(length(velocity), self._agents.pace / 2) * DT
+        return pairs.where(gap < reach[pairs.first] + reach[pairs.second])
 
     def _iterate(self, velocity: Points, pairs: NeighbourPairs, impulse: Floats) -> tuple[Points, Floats]:
         """Run the solver from these starting impulses. Return the velocities and the final impulses."""
@@ -116,6 +123,8 @@ class ContactSolver:
             of_first = np.where(one | other, ~one & (walks[first] | (of_first > 0)), of_first)
             of_second = np.where(one | other, ~other & (walks[second] | (of_second > 0)), of_second)
         if not (agents.has_priorities or np.count_nonzero(agents.giving_way)):
+            return of_first, of_second
+        if not np.count_nonzero(pairs.distance < pairs.contact_distance):
             return of_first, of_second
         fade = ((1 - pairs.distance / pairs.contact_distance) / CRUSHED).clip(0, 1)
         pushed = agents.movable & ~agents.mobility.is_vehicle

@@ -83,6 +83,10 @@ class SteeringModel:
     def __init__(self, agents: SteeringAgents) -> None:
         self.agents = agents
 
+    def needs_separation(self) -> bool:
+        """Whether the separation is to be worked out in this tick. If not, the last one stands."""
+        return True
+
     def velocity(self) -> Floats:
         """Return [N, 2]: the velocity that each unit tries for in this tick."""
         raise NotImplementedError("a steering model needs a method velocity")

@@ -16,7 +16,7 @@ from ..common.broad_phase import BRUTE_FORCE_LIMIT, SIZE_RATIO, overlapping_pair
 from ..common.capsules import between_spines
 from ..common.settings import MovementSettings
 from ..common.vectors import length
-from .pairs import NeighbourPairs
+from .pairs import NO_PAIRS, NeighbourPairs
 
 REUSE_TICKS = 6  # how long a list should last at full pace
 MAX_SPEED_FACTOR = 1.2  # factor on its pace that no unit exceeds, however it is pushed
@@ -122,7 +122,8 @@ class NeighbourList(UnitState):
 
     def in_steering_range(self) -> NeighbourPairs:
         """Return the pairs that steering considers: those in contact range, and a few more."""
-        self._steering_pairs = self._steering_pairs or self._within(self._steering_range)
+        if self._steering_pairs is None:
+            self._steering_pairs = self._within(self._steering_range)
         return self._steering_pairs
 
     def end_tick(self) -> None:
@@ -132,7 +133,8 @@ class NeighbourList(UnitState):
     def _within(self, limit: Floats) -> NeighbourPairs:
         assert self._measured
         agents, (offset, distance) = self._agents, self._measured
-        list_index = (distance < limit).nonzero()[0]
+        if not len(list_index := (distance < limit).nonzero()[0]):
+            return NO_PAIRS
         first, second = self._near_first[list_index], self._near_second[list_index]
         if not agents.all_collide and len(first):
             kept = agents.bodies.collide(first, second).nonzero()[0]
@@ -176,7 +178,7 @@ class NeighbourList(UnitState):
 
 
 def _normals(row: Ints, first: Ints, second: Ints, offset: Points, distance: Floats) -> Points:
-    if np.count_nonzero(distance > 0) == len(distance):
+    if np.count_nonzero(distance) == len(distance):
         return offset * (1 / distance)
     # Coincident units part along golden-angle directions, which spreads any number of them evenly.
     spread = np.exp(1j * GOLDEN_ANGLE * row[second]) - np.exp(1j * GOLDEN_ANGLE * row[first])

@@ -21,6 +21,9 @@ class NeighbourPairs:
     contact_distance: Floats  # the distance at which they touch
     list_index: Ints  # the pair's index in the neighbour list
 
+    def __len__(self) -> int:
+        return len(self.first)
+
     def where(self, chosen: Bools) -> "NeighbourPairs":
         kept = chosen.nonzero()[0]
         return NeighbourPairs(*[array[kept] for array in vars(self).values()])
@@ -51,6 +54,10 @@ class NeighbourPairs:
             np.concatenate([from_first[one], from_second[other] * -1]),
             np.concatenate([one, other]),
         )
+
+
+_NO_ROWS = np.zeros(0, np.intp)
+NO_PAIRS = NeighbourPairs(_NO_ROWS, _NO_ROWS, np.zeros(0, complex), np.zeros(0), np.zeros(0), _NO_ROWS)
 
 
 class PairForces:

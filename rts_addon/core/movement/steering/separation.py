@@ -29,8 +29,8 @@ def separation(agents: AgentState, pairs: NeighbourPairs, settings: MovementSett
         pushes *= ~has_priority(agents, rows, np.concatenate([second, first]))
     total = sum_by_row(rows, pushes, agents.count)
     weight = np.minimum(agents.goal_distance**2 * (1 / FADE_DISTANCE**2), agents.walking & ~agents.queueing)
-    if len(idle := (~(agents.walking | agents.at_work)).nonzero()[0]):
-        idle = idle[(length(total[idle]) > MIN_IDLE_PUSH) & (agents.jostle_distance[idle] < 2 * JOSTLE_LIMIT)]
+    idle = (~(agents.walking | agents.at_work) & (length(total) > MIN_IDLE_PUSH)).nonzero()[0]
+    if len(idle) and len(idle := idle[agents.jostle_distance[idle] < 2 * JOSTLE_LIMIT]):
         agents.jostle_distance[idle] += agents.pace[idle] * DT / agents.bodies.radius[idle]
         weight[idle] = (2 - agents.jostle_distance[idle] / JOSTLE_LIMIT).clip(0, 1)
     return total * (settings.separation_strength * weight)

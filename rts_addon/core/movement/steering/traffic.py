@@ -77,11 +77,13 @@ def lane_turn(agents: AgentState, neighbours: NeighbourList, desired: Points) ->
     first, second = neighbours.first[both], neighbours.second[both]
     own, other = np.concatenate([first, second]), np.concatenate([second, first])
     radius, heading = agents.bodies.radius, normalize_or_zero(desired)
+    alike = dot(heading[own], heading[other])
+    if not np.count_nonzero(oncoming := alike < OPPOSED):
+        return np.zeros(agents.count)
     local = (
         (agents.position[other] - agents.position[own]) * heading[own].conj() / (radius[own] + radius[other])
     )
-    alike = dot(heading[own], heading[other])
-    oncoming = (alike < OPPOSED) & (agents.all_collide or agents.bodies.collide(own, other))
+    oncoming &= agents.all_collide or agents.bodies.collide(own, other)
     oncoming &= ~agents.seek_each_other(own, other)
     pull = alike * np.tanh(local.imag + KEEP_RIGHT * oncoming) * (local.real > 0) / (1 + length(local))
     turn = np.bincount(own, pull * (oncoming | (alike > 0)), agents.count).astype(float)
