@@ -66,12 +66,15 @@ class TransitionTable:
 
     def choose(self, kind: Ints, state: Ints, facts: Ints) -> Ints:
         """Return the winning rule of each machine, where no rule is timed. `kind` is the unit type."""
-        if len(kind) > FEW:
-            return self._choose_all(kind, state, facts)
-        cases = list(zip(kind.tolist(), state.tolist(), facts.tolist(), strict=True))
-        if not all(map(self._chosen.__contains__, cases)):
-            self._chosen.update(zip(cases, self._choose_all(kind, state, facts).tolist(), strict=True))
-        return np.array([self._chosen[case] for case in cases], int)
+        if len(kind) > FEW:  # a crowd has few different cases
+            types, states = self.machine.shape
+            cases = (facts * types + kind) * states + state % states
+            _, first, index = np.unique(cases, return_index=True, return_inverse=True)
+            return self._choose_all(kind[first], state[first], facts[first])[index]
+        listed = list(zip(kind.tolist(), state.tolist(), facts.tolist(), strict=True))
+        if not all(map(self._chosen.__contains__, listed)):
+            self._chosen.update(zip(listed, self._choose_all(kind, state, facts).tolist(), strict=True))
+        return np.array([self._chosen[case] for case in listed], int)
 
     def choose_timed(
         self, kind: Ints, state: Ints, led_in: Ints, facts: Ints, played: Floats
