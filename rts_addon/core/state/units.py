@@ -269,14 +269,14 @@ class Units(UnitState):
         self._upgrades += [(team, upgrade) for upgrade in upgrades]
         self._compute_stats()
 
-    def revise(self, units: Sequence[Unit]) -> None:
-        """Take in edited units and changed unit types, and work all stats out again."""
+    def revise(self, units: Sequence[Unit], types_too: bool = True) -> None:
+        """Take in edited units, and work their stats out again. With `types_too`, those of all units."""
         rows = [self.row[unit.id] for unit in units]
         for row, unit in zip(rows, units, strict=True):
             if unit.health_share != self.authored[row].health_share and self.alive[row]:
                 self.health[row] = self.full_health[row] * (unit.health_share or 1)
         self._replace_authored(rows, units)
-        self._derive(self.in_play())
+        self._derive(self.in_play() if types_too else np.array(rows, int))
 
     def type_stat(self, name: str) -> Floats:
         """[N]: a stat of each unit's type, or NaN where the type has none."""

@@ -165,7 +165,7 @@ class BuildingSystem:
     def _rebuild(self, building: BuildingState) -> None:
         """Bring a building's row and its ground in line with its record."""
         units, spec, row = self._units, building.spec, building.row
-        units.revise([body := body_of(spec, building.kind, building.stage)])
+        units.revise([body := body_of(spec, building.kind, building.stage)], types_too=False)
         units.position[row], units.heading[row] = spec.position[:2], body.heading
         units.z[row] = self._navigator.height_at(units.position[[row]], z_of(spec.position)).item()
         if building.site:
