@@ -20,12 +20,12 @@ from .layers.route_graph import Spot
 from .layers.wall_queries import MIN_RADIUS
 from .layers.waypoints import Waypoints, find_waypoints
 from .level_queries import Each, LevelQueries
+from .navmesh.tile_cache import WORK_PER_SITE
 from .path_result import PathResult, path_of
 from .pathfinding.cell_search import CellSearch
 from .pathfinding.disc_bypass import bypass_discs
 
 QUERY_WORK = 100  # what any path costs before its search begins, in mesh edges
-WORK_PER_SITE = 20  # that is added to the mesh on demand
 KEPT_WAYPOINTS = 16  # radii
 NEARLY = 0.98  # a straight walk at this share of the top speed cannot be beaten
 

@@ -29,6 +29,7 @@ STUCK_TIME = 0.25  # seconds of stalling; before that, a worker behind a tree ma
 # amount per unit. What they do not use is saved as credit, for a limited number of ticks.
 JOB_WORK, JOB_WORK_PER_UNIT, JOB_CREDIT_TICKS = 38, 0.057, 100
 JOB_BURST = 0.5  # the share of a tick's budget for all searches that saved credit may take
+WORK_PER_BYPASS = 4  # a try takes as long as searching so many mesh edges
 CHECKS, CHECKS_PER_UNIT = 50, 0.01  # requests that are checked in a tick
 
 
@@ -87,13 +88,13 @@ class PathFollower(UnitState):
         return self._corners[row] if self._has_corners[row] else np.zeros(0, CORNER)
 
     def step(self, tick: int, budget: SearchBudget) -> None:
-        self._check_requests()
+        blocked = self._check_requests(self._checks // 2 if budget.spent else self._checks)
         self._move_search.abandon_unless_in(self._move_queue)
         self._job_search.abandon_unless_in(self._job_queue)
         self._search_move_queue(budget)
-        self._search_job_queue(tick, budget)
+        self._search_job_queue(tick, budget, WORK_PER_BYPASS * blocked)
         self._advance_corners(tick)
-        if tick % (2 * SHORTCUT_TICKS) == 0:
+        if tick % (2 * SHORTCUT_TICKS) == SHORTCUT_TICKS // 2:  # between two rounds of cutting corners
             self._replan_blocked()
             if waiting := [row for row, is_new_target in self._move_queue.items() if is_new_target]:
                 self._agents.stall_time[waiting] = 0  # none gives up before it has had a path
@@ -104,13 +105,13 @@ class PathFollower(UnitState):
         clear = can_walk_straight(self._navigator, starts, points, units, z)
         return clear & ~self.roadblocks.cross(rows, starts, points) if self.roadblocks.exist else clear
 
-    def _check_requests(self) -> None:
-        """Serve the new requests that need no mesh search, and queue the others."""
+    def _check_requests(self, most: int) -> int:
+        """Serve new requests that need no mesh search, and queue others. Returns how many were blocked."""
         agents = self._agents
         rows = self._unchecked.nonzero()[0]
         if len(rows) == 0:
-            return
-        if len(later := self._deferred(rows)):
+            return 0
+        if len(later := self._deferred(rows, most)):
             self._head_straight_meanwhile(later)
             rows = np.delete(rows, rows.searchsorted(later))
         self._unchecked[rows] = False
@@ -129,23 +130,24 @@ class PathFollower(UnitState):
                 self._move_queue.pop(row, None)
                 self._job_queue.pop(row, None)
         if not len(blocked):
-            return
+            return 0
         self._head_straight_meanwhile(blocked)
         shuttles = self._shuttles(blocked)
         self._move_queue.update(dict.fromkeys(blocked[~shuttles].tolist(), True))
         if len(working := blocked[shuttles]):
             unserved = self._try_cache(self._try_bypass(working, is_new_target=True))
             self._job_queue.update(dict.fromkeys(unserved.tolist(), True))
+        return len(blocked)
 
     def _shuttles(self, rows: Ints) -> Bools:
         """Whether each unit is at work on land, which is what the bypass and the cache are for."""
         return self._agents.at_work[rows] & (self._agents.mobility.medium[rows] == Medium.LAND)
 
-    def _deferred(self, rows: Ints) -> Ints:
-        """Return the units over this tick's limit of checks. They take turns, round-robin."""
-        if len(rows) <= self._checks:
+    def _deferred(self, rows: Ints, most: int) -> Ints:
+        """Return the units over this limit of checks. They take turns, round-robin."""
+        if len(rows) <= most:
             return rows[:0]
-        later = np.roll(rows, -rows.searchsorted(self._next_in_turn))[self._checks :]
+        later = np.roll(rows, -rows.searchsorted(self._next_in_turn))[most:]
         self._next_in_turn = int(later[0])
         return later
 
@@ -203,10 +205,10 @@ class PathFollower(UnitState):
             if not self._serve(next(iter(self._move_queue)), self._move_queue, self._move_search, budget):
                 break
 
-    def _search_job_queue(self, tick: int, budget: SearchBudget) -> None:
-        """Search for working units, the longest stalled first.
+    def _search_job_queue(self, tick: int, budget: SearchBudget, other_work: int) -> None:
+        """Search for working units, the longest stalled first. The rest lose little by walking straight on.
 
-        The rest lose little by walking straight on.
+        A tick that has had much `other_work` leaves the credit for the next.
         """
         agents = self._agents
         self._job_credit = min(self._job_credit + self._job_work, JOB_CREDIT_TICKS * self._job_work)
@@ -216,7 +218,7 @@ class PathFollower(UnitState):
         if tick % (3 * SHORTCUT_TICKS) == 0 and len(rows) > SHORTCUT_TICKS:
             self._try_cache(np.roll(rows[self.independent[rows] & agents.walking[rows]], tick * 7))
             rows = np.fromiter(self._job_queue, int)
-        budget.charge(int(JOB_BURST * WORK_PER_TICK - self._job_work))  # more for a large army
+        budget.charge(other_work + int(JOB_BURST * WORK_PER_TICK - self._job_work))  # more for a large army
         order = np.lexsort((-agents.stall_time[rows], rows != self._job_search.row))
         for row in rows[order].tolist():
             if budget.spent or self._job_credit <= 0:
@@ -312,7 +314,7 @@ class PathFollower(UnitState):
         ]
         if not len(rows):
             return
-        rows = np.delete(rows, rows.searchsorted(self._deferred(rows)))
+        rows = np.delete(rows, rows.searchsorted(self._deferred(rows, self._checks)))
         rows = rows[~self._can_walk_to(rows, agents.steer_target[rows], agents.steer_z[rows])]
         for row in rows[~self._shuttles(rows)].tolist():
             self._move_queue.setdefault(row, False)

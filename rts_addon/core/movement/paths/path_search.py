@@ -25,16 +25,13 @@ class PathSearch:
     def find(
         self, row: int, start: End, target: End, size: tuple[float, float], budget: SearchBudget
     ) -> FoundPath | None:
-        """Return the path, or None if it has to be asked for again. It is then from the first start.
-
-        A unit whose target has changed meanwhile gets its path at once, or it might never get any.
-        """
+        """Return the path, or None if it has to be asked for again. It is then from the first start."""
         request = self._request if row == self.row else None
-        is_outdated = bool(request and not (_is_same(request[1], target) and request[2] == size))
-        if not request or is_outdated:
+        if not request:
             request, self._query = (start, target, size), SlicedQuery()
-        if not is_outdated:
-            self._query.allow(max(budget.left - QUERY_WORK, QUERY_WORK))
+        elif not (_is_same(request[1], target) and request[2] == size):
+            request, self._query = (start, target, size), SlicedQuery(self._query.setbacks + 1)
+        self._query.allow(max(budget.left - QUERY_WORK, QUERY_WORK))
         try:
             with self._navigator.sliced(self._query):
                 path = self._roadblocks.find_path(row, *request)

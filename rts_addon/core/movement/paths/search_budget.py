@@ -3,14 +3,18 @@
 from ...navigation.navigator import Navigator
 
 WORK_PER_TICK = 600  # in mesh edges visited
+LEAST_WORK = 100  # that is left for searches, however much of the mesh the tick has rebuilt
 
 
 class SearchBudget:
-    """One tick's allowance for path searches. It counts work, not time, so a take plays the same anywhere."""
+    """One tick's allowance for path searches. It counts work, not time, so a take plays the same anywhere.
+
+    Rebuilding the mesh draws on the same allowance.
+    """
 
     def __init__(self, navigator: Navigator) -> None:
         self._navigator = navigator
-        self._limit = navigator.work_done + WORK_PER_TICK
+        self._limit = navigator.work_done + max(WORK_PER_TICK - navigator.rebuild_work, LEAST_WORK)
 
     @property
     def spent(self) -> bool:

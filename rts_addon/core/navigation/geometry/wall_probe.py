@@ -35,7 +35,7 @@ class WallProbe:
         self._walls, self._cell_start, self._cell_walls = walls, cell_start, cell_walls
         self._winding, self._has_outline = winding, has_outline
         self._unpacked: dict[int, Wall] = {}  # by index
-        self._boxes: dict[tuple[int, int, int, int], list[Wall]] = {}
+        self._boxes: dict[tuple[int, int, int, int], tuple[Wall, ...]] = {}
 
     def cell(self, point: complex) -> int:
         """Return the cell that holds a point, or -1 if that is beyond the grid."""
@@ -91,7 +91,7 @@ class WallProbe:
                 return True
         return False
 
-    def _walls_in(self, left: float, right: float, bottom: float, top: float) -> list[Wall]:
+    def _walls_in(self, left: float, right: float, bottom: float, top: float) -> tuple[Wall, ...]:
         low, side, columns, rows = self._low, self._side, self._last_column, self._last_row
         left, right = (left - low.real) / side, (right - low.real) / side
         bottom, top = (bottom - low.imag) / side, (top - low.imag) / side
@@ -103,7 +103,7 @@ class WallProbe:
         )
         return self._walls_of(box)
 
-    def _walls_of(self, box: tuple[int, int, int, int]) -> list[Wall]:
+    def _walls_of(self, box: tuple[int, int, int, int]) -> tuple[Wall, ...]:
         """Return the walls listed in a range of columns and rows, each once."""
         if (walls := self._boxes.get(box)) is None:
             left, right, bottom, top = box
@@ -116,9 +116,8 @@ class WallProbe:
             if len(self._boxes) >= KEPT_BOXES:
                 self._boxes.clear()
             known = self._unpacked
-            walls = self._boxes[box] = [
-                known.get(index) or self._unpack(index) for index in dict.fromkeys(listed)
-            ]
+            found = [known.get(index) or self._unpack(index) for index in dict.fromkeys(listed)]
+            walls = self._boxes[box] = tuple(found)  # the garbage collector passes over tuples of numbers
         return walls
 
     def _unpack(self, index: int) -> Wall:

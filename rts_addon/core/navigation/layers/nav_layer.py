@@ -82,7 +82,8 @@ class NavLayer(WallQueries):
         owned = self._walls["owner"] == owner
         if np.array_equal(self._walls[owned], walls):
             return False
-        self._walls, self._index = np.concatenate([self._walls[~owned], walls]), None
+        self._walls = np.concatenate([self._walls[~owned], walls])
+        self._index = self._sight_index = None
         self.tiles.remove(owner)
         self.tiles.add(walls)
         self._is_buried = np.append(self._is_buried[~owned], np.zeros(len(walls), bool))

@@ -30,10 +30,11 @@ class WallQueries:
         self._grid = self._grid_of(CELL_RADII, MAX_CELLS)
         self._floor = _floor_mask(ground, number, height, self._grid)
         self._index: WallIndex | None = None  # None after a change
-        self._sight_index: tuple[WallIndex, WallIndex] | None = (
-            None  # the index, and one of what blocks sight
-        )
+        self._sight_index: WallIndex | None = None  # of the walls that block sight, where not all do
+        terrain = ground.outlines(number, height).walls
+        self._all_block_sight = not self._floor and np.array_equal(self._opaque(terrain), terrain)
         self.wall_index()
+        self._index_for_sight()
 
     def clearance(self, points: Points, reach: Floats | float) -> tuple[Floats, Points]:
         """Return the signed distance to blocked ground, and the direction away from or out of it."""
@@ -60,12 +61,7 @@ class WallQueries:
 
     def no_obstacle_between(self, starts: Points, ends: Points) -> Bools:
         """Whether no obstacle or blocked cell of a grid lies between. Other walls do not count."""
-        if not self._sight_index or self._sight_index[0] is not self.wall_index():
-            walls = self._walls[self._walls["owner"] != SHORE]
-            if np.isinf(self._ground.grid_cell):
-                walls = np.concatenate([rim_walls(*self._bounds), walls[walls["owner"] != LANDSCAPE]])
-            self._sight_index = self.wall_index(), WallIndex(walls, self._grid, self._bounds)
-        return self._sight_index[1].in_sight(starts, ends, self._radii(0, len(starts)))
+        return self._index_for_sight().in_sight(starts, ends, self._radii(0, len(starts)))
 
     def fits(self, points: Points, radius: Floats | float) -> Bools:
         """Whether a disc can stand at each point, reachable or not."""
@@ -79,6 +75,20 @@ class WallQueries:
         if self._index is None:
             self._index = WallIndex(self._walls, self._grid, self._bounds, self._floor)
         return self._index
+
+    def _index_for_sight(self) -> WallIndex:
+        if self._all_block_sight:
+            return self.wall_index()
+        if self._sight_index is None:
+            self._sight_index = WallIndex(self._opaque(self._walls), self._grid, self._bounds)
+        return self._sight_index
+
+    def _opaque(self, walls: Walls) -> Walls:
+        """Return the walls that block sight. The ground itself tells where a cliff does."""
+        walls = walls[walls["owner"] != SHORE]
+        if np.isinf(self._ground.grid_cell):
+            return np.concatenate([rim_walls(*self._bounds), walls[walls["owner"] != LANDSCAPE]])
+        return walls
 
     def _radii(self, radius: Floats | float, count: int) -> Floats:
         return np.maximum(radius, self._smallest * MIN_RADIUS, out=np.empty(count))

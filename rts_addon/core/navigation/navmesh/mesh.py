@@ -71,6 +71,10 @@ class NavMesh(Triangulation):
         """Return the edge width that a unit needs: just under its diameter, so that an exact fit passes."""
         return max(2 * radius * (1 - 1e-7), self.min_gap)
 
+    def touching_discs(self, sites: list[int]) -> set[int]:
+        """Return those of the sites for which `disc_at` and `covering_disc` may give another."""
+        return self._touched_disc.keys() & sites
+
     def disc_at(self, site: int) -> int:
         """Return a disc that the site lies in or against, and so may hide from the mesh; or else the site."""
         chain = self._chains.get(self._touched_disc[site]) if site in self._touched_disc else None

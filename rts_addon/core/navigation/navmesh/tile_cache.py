@@ -20,6 +20,7 @@ from .mesh import NavMesh, Wall, build_mesh
 SITES_PER_STEP = 48  # no further tile is begun in a step that has added or removed this many
 DISCS_PER_STEP = 15  # nor in one that has refined this many, as a felled tree does for those round it,
 LEAST_SHARE = 0.125  # unless it has rebuilt less than this share of the dirty tiles
+WORK_PER_SITE = 20  # that is added, removed or refined: it takes as long as searching so many mesh edges
 BAND_STEPS = 300  # how long tiles stay covered for a unit beyond the Caravan's range
 
 _CORNERS = 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j
@@ -58,6 +59,8 @@ class TileCache:
 
     def add(self, walls: Walls) -> None:
         """Register the walls of owners that have none yet, and mark their tiles dirty."""
+        if not len(walls):
+            return
         grid = self.grid
         counts = np.minimum(np.abs(walls["end"] - walls["start"]) // grid.side + 1, 4096).astype(np.intp)
         wall, start, end = cut(walls["start"], walls["end"], counts)
@@ -132,19 +135,20 @@ class TileCache:
     def _tiles_under(self, points: Points, radius: Floats | float) -> Ints:
         return self.grid.cell(points + radius * np.array(_CORNERS)[:, None])
 
-    def step(self) -> None:
-        """Rebuild dirty tiles, in order, until this step's budget is spent."""
+    def step(self) -> int:
+        """Rebuild dirty tiles, in order, until this step's budget is spent. Returns the work done."""
         self._steps += 1
         if self._steps == self._next_expiry:
             self._update_coverage()
         if not self.dirty:
-            return
+            return 0
         mesh, may_wait = self.mesh, len(self.dirty) * (1 - LEAST_SHARE)
-        most_changes, most_discs = mesh.changes + SITES_PER_STEP, mesh.discs_refined + DISCS_PER_STEP
-        while self.dirty and mesh.changes < most_changes:
+        changes, discs = mesh.changes, mesh.discs_refined
+        while self.dirty and mesh.changes < changes + SITES_PER_STEP:
             self._rebuild([next(iter(self.dirty))])
-            if mesh.discs_refined >= most_discs and len(self.dirty) <= may_wait:
+            if mesh.discs_refined >= discs + DISCS_PER_STEP and len(self.dirty) <= may_wait:
                 break
+        return WORK_PER_SITE * (mesh.changes - changes + mesh.discs_refined - discs)
 
     def flush(self) -> None:
         """Rebuild all dirty tiles now."""

@@ -3,6 +3,9 @@
 A query that runs out of work raises `OutOfWorkError`, and its caller makes the same query again in a later
 tick. The searches within it are kept meanwhile, so each goes on where it stopped, and one that is finished
 costs nothing. None of the code between the caller and the A* has to be able to pause.
+
+A query starts over when the mesh or its goal changes. That may happen again and again, so from the second
+such setback on its slices double, and it is sure to end.
 """
 
 from math import inf
@@ -21,17 +24,18 @@ class OutOfWorkError(Exception):
 class SlicedQuery:
     """What one path query has found so far, and the work that it may still do in this tick."""
 
-    def __init__(self) -> None:
+    def __init__(self, setbacks: int = 0) -> None:
+        self.setbacks = setbacks  # how often it has had to start over
         self.work = 0  # done so far, in mesh edges
         self._began, self._limit = 0, inf  # that count when this slice began, and where it ends
         self._searches: dict[tuple[NavMesh, complex, complex, float], CorridorSearch] = {}
         self._corners: dict[CorridorSearch, list[complex]] = {}
 
     def allow(self, work: int) -> None:
-        """Begin the next slice. A query that a change of the mesh has set back is finished in this one."""
-        self._began, self._limit = self.work, self.work + work
+        """Begin the next slice."""
         if any(search.changes != search.mesh.changes for search in self._searches.values()):
-            self._searches, self._corners, self._limit = {}, {}, inf
+            self._searches, self._corners, self.setbacks = {}, {}, self.setbacks + 1
+        self._began, self._limit = self.work, self.work + work * 2 ** max(self.setbacks - 1, 0)
 
     def find_corners(
         self, mesh: NavMesh, start: complex, goal: complex, radius: float

@@ -187,29 +187,37 @@ class _CorridorSites:
     def __init__(
         self, mesh: NavMesh, portals: list[Portal], ends: tuple[complex, complex], radius: float
     ) -> None:
-        rows: list[list[int]] = []  # site, side (0 outside the corridor), first and last portal
-        current: dict[int, list[int]] = {}
+        # Columns, since a list for each of thousands of sites would set off a full garbage collection.
+        sites: list[int] = []
+        sides: list[int] = []  # 0 outside the corridor
+        first: list[int] = []  # portal
+        last: list[int] = []
+        latest: dict[int, int] = {}  # by side, an index into those
         outside: list[int] = []
         for number, portal in enumerate(portals):
             for site, side in zip(portal, (LEFT, RIGHT), strict=True):
-                row = current.get(side)
-                if row and row[0] == site:
-                    row[3] = number
+                before = sites[latest[side]] if number else None
+                if before == site:
+                    last[latest[side]] = number
                     continue
-                if row and (row[0], site) not in mesh.constrained:
-                    outside.append(mesh.fan[row[0]][site] if side == LEFT else mesh.fan[site][row[0]])
-                current[side] = [site, side, number, number]
-                rows.append(current[side])
+                if before is not None and (before, site) not in mesh.constrained:
+                    outside.append(mesh.fan[before][site] if side == LEFT else mesh.fan[site][before])
+                latest[side] = len(sites)
+                sites.append(site)
+                sides.append(side)
+                first.append(number)
+                last.append(number)
         outside += [site for end in ends for site in mesh.locate(end)]
-        outside += [other for site in set(outside) for other in mesh.fan[site]]
-        others = set(outside)
-        others.update([mesh.disc_at(site) for site in [*others, *(row[0] for row in rows)]])
-        rows += [[site, 0, len(portals) + 1, -1] for site in sorted(others)]
-        for row in rows:
-            row[0] = mesh.covering_disc(row[0])
-        self._site, self._side, self._first, self._last = np.array(rows).T
-        self._centre = np.array([mesh.position[row[0]] for row in rows])
-        self._radius = np.array([mesh.radius[row[0]] for row in rows]) + radius
+        others = set(outside).union(*map(mesh.fan.__getitem__, set(outside)))
+        others.update(map(mesh.disc_at, mesh.touching_discs([*others, *sites])))
+        sites += sorted(others)
+        covering = {site: mesh.covering_disc(site) for site in mesh.touching_discs(sites)}
+        self._site = sites = [covering.get(site, site) for site in sites] if covering else sites
+        self._side, self._first, self._last = np.array(
+            [sides + [0] * len(others), first + [len(portals) + 1] * len(others), last + [-1] * len(others)]
+        )
+        self._centre = np.array(list(map(mesh.position.__getitem__, sites)))
+        self._radius = np.array(list(map(mesh.radius.__getitem__, sites))) + radius
         self._unit_radius, self._tolerance = radius, radius * 5e-7
 
     def intruding(self, pins: list[Pin]) -> list[tuple[int, Pin]]:
@@ -244,6 +252,8 @@ class _CorridorSites:
         proper = own & (cross(head - tail, centres - tail) * sides >= 0)
         depth = radii - np.where(proper, seen.imag * sides, np.abs(seen.imag))
         cuts = beside & (depth > self._tolerance)
+        if not np.count_nonzero(cuts):
+            return []
         # The corridor says on which side its own sites belong, so they are settled first.
         cuts &= own | ~(cuts & own).any(axis=1, keepdims=True)
         caught = []
@@ -251,7 +261,7 @@ class _CorridorSites:
             # Of a row of equals the middle one is taken, which halves the leg.
             at = np.argmax(np.where(cuts[leg], depth[leg] * (1 + share[leg] * (1 - share[leg])), 0))
             side = sides[at] if own[leg, at] else math.copysign(1, seen[leg, at].imag)
-            site, portals = int(self._site[rows[at]]), (first.item(leg), last.item(leg))
+            site, portals = self._site[rows[at]], (first.item(leg), last.item(leg))
             caught.append((leg, Pin(site, complex(centres[at]), float(side * radii[at]), portals)))
         return caught
 
@@ -269,9 +279,7 @@ class _CorridorSites:
             height = np.where(within, np.abs(apart) + self._radius - size, 0)
             row = int(np.argmax(height))
             if height[row] > self._tolerance and self._site[row] != pin.site:
-                bump = Pin(
-                    int(self._site[row]), complex(self._centre[row]), side * self._radius[row], pin.portals
-                )
+                bump = Pin(self._site[row], complex(self._centre[row]), side * self._radius[row], pin.portals)
                 pins.insert(place + 1, replace(pin))
                 _insert_pin(pins, place + 1, bump, pin.heading + side * turned[row])
         return pins
