@@ -43,6 +43,10 @@ from .systems.triggers.actions import TriggerActions
 from .systems.triggers.selection import UnitSelector
 from .systems.triggers.trigger_system import TriggerSystem
 
+# Units choose where to walk in the tick of their order. After more orders than this, all leave that to the
+# next batch, up to two ticks later, since starting the orders has been work enough.
+MANY_ORDERS = 200
+
 
 class Game(UnitState):
     """Owns the state and the systems of one play.
@@ -153,7 +157,7 @@ class Game(UnitState):
         self._update_combat()
         self.escorts.step(tick)
         self._resolve_hits()
-        self._approach_goals.step(tick, at_once=has_orders)
+        self._approach_goals.step(tick, at_once=has_orders and len(orders) <= MANY_ORDERS)
         self._update_crowd_rules(at_once=has_orders)
         self._update_movement()
         self._update_animation()

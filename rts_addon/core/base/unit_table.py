@@ -39,6 +39,11 @@ class _Declaration:
         assert self.start is not None
         return np.full((count, *self.start.shape), self.start, self.start.dtype)
 
+    def lengthened(self, array: Column, count: int) -> Column:
+        longer = np.empty((count, *array.shape[1:]), array.dtype)
+        longer[: len(array)], longer[len(array) :] = array, self.start
+        return longer
+
 
 def per_unit(start: ArrayLike, dtype: DTypeLike | None = None, shape: tuple[int, ...] = ()) -> Column:
     """Declare an array [N, *shape] in whose row a unit starts with `start`, which also gives its type."""
@@ -115,10 +120,7 @@ class UnitTable:
 
     def grow(self, count: int) -> None:
         """Lengthen every column to so many rows. An attribute that is another name for one follows it."""
-        grown = {
-            id(array): (array, np.concatenate([array, declared.new_rows(count - self.count)]))
-            for declared, array in self._columns()
-        }
+        grown = {id(array): (array, declared.lengthened(array, count)) for declared, array in self._columns()}
         for owner in self.attached:
             fields = vars(owner)
             dicts = [fields[name] for name, each in owner.declared.items() if each.keys is not None]
