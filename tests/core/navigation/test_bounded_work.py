@@ -1,15 +1,19 @@
 """The shortcuts that keep a tick short and a heap of obstacles cheap give the answers of the long way."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
-from rts_addon.core import Move
+from rts_addon.core import Move, World
 from rts_addon.core.base.geometry2d import to_pairs
-from rts_addon.core.movement.paths.search_budget import WORK_PER_TICK
+from rts_addon.core.movement.paths.search_budget import WORK_PER_TICK, SearchBudget
 from rts_addon.core.navigation.geometry.level import Obstacle
+from rts_addon.core.navigation.pathfinding.sliced_query import OutOfWorkError, SlicedQuery
 from rts_addon.core.timeline import SPACING, Timeline
 from tests.core.navigation.fields import along, clutter, field, length, pair, true_distance
 from tests.core.scenes import problems, run, spot, unit, world_of
+from tests.counting import lines_run
 
 
 @pytest.mark.parametrize("count", [5, 40])
@@ -86,3 +90,37 @@ def test_a_new_order_replaces_a_search_that_is_under_way(far_side):
     timeline.give(Move(("a",), (-10.5, -22.5)))
     assert not problems(run(timeline.world, 5))
     assert spot(timeline.world, "a") == pytest.approx(-10.5 - 22.5j, abs=0.3)
+
+
+def test_a_search_that_the_mesh_keeps_setting_back_is_still_sliced_and_ends(far_side):
+    navigator, query, slices = World(far_side).navigator, SlicedQuery(), []
+    for number in range(8):
+        navigator.place("post", Obstacle((20, number), radius=0.5))
+        navigator.step()
+        query.allow(100)
+        before = query.work
+        with suppress(OutOfWorkError), navigator.sliced(query):
+            assert navigator.find_path(np.array([-3.0, -20]), np.array([8.0, -20]), 0.5).complete
+            break
+        slices.append(query.work - before)
+    assert slices[:4] == [100, 100, 200, 400] and len(slices) < 8
+
+
+def test_rebuilding_the_mesh_takes_from_the_ticks_searches(far_side):
+    navigator = World(far_side).navigator
+    navigator.place("post", Obstacle((-30, 1.5), radius=0.5))
+    navigator.step()
+    assert 0 < SearchBudget(navigator).left < WORK_PER_TICK / 2
+    for _ in range(5):
+        navigator.step()
+    assert SearchBudget(navigator).left == WORK_PER_TICK
+
+
+def test_sight_needs_no_wall_index_of_its_own_on_plain_ground(far_side):
+    navigator = World(far_side).navigator
+    ends = np.array([[0.0, 0], [0, 0]]), np.array([[8.0, 0], [0, 9]])
+    with lines_run() as lines:
+        assert navigator.has_line_of_sight(*ends).tolist() == [False, True]
+    navigator.remove(next(iter(navigator.obstacle_names)))
+    assert navigator.has_line_of_sight(*ends).tolist() == [False, True]
+    assert not any(name.endswith("wall_index.__init__") for name in lines) and len(navigator.caches()) == 1
