@@ -147,7 +147,7 @@ class CruiseControl:
         rows = self._on_last_leg(steady)
         sector = np.rint(np.angle(wanted[rows]) * (SECTORS / (2 * np.pi))).astype(np.intp) % SECTORS
         group_of[rows] = len(groups) + 1 + sector
-        if len(rows := group_of.nonzero()[0]):
+        if len(rows := group_of.nonzero()[0]) >= FEWEST_CRUISERS:
             cells = cells_of(agents.position[rows], BAND * float(agents.bodies.radius[rows].max()))
             mean = sum_by_row(cells, wanted[rows], SLOTS)[cells] / np.bincount(cells)[cells]
             group_of[rows[length(wanted[rows] - mean) > MAX_DRIFT * agents.pace[rows]]] = 0

@@ -159,7 +159,7 @@ class JobSystem(UnitState):
         self._retargeting.review(self.jobs, working, tick)
         self._traffic.step(tick)
         free = working & ~units.stroking
-        if tick % BATCH_TICKS:  # those who walk go on until the next batch
+        if (tick + 1) % BATCH_TICKS:  # those who walk go on until the tick before the next batch of goals
             free &= ~(approach.walking & self._crowd.travelling)
         if not len(rows := free.nonzero()[0]):
             return
@@ -174,7 +174,7 @@ class JobSystem(UnitState):
         most = PLANS_PER_TICK + int(PLANS_PER_UNIT * len(self._units))
         if len(rows) > most:
             goes = self._units.stroke_ends[rows] == tick
-            goes[np.argsort(self._planned_at[rows], kind="stable")[:most]] = True
+            goes[np.lexsort((self._units.lot[rows], self._planned_at[rows]))[:most]] = True
             rows = rows[goes]
         self._planned_at[rows] = tick
         return rows

@@ -7,15 +7,17 @@ from ...scenario.rules.job_types import AT_TARGET, DERIVED, YIELDS
 from ...state.order_queue import OrderQueue
 from ...state.units import Units
 from ..approach.approach_system import ApproachSystem
+from ..approach.goal_planner import BATCH_TICKS
 from .fact_sensor import FactSensor
 from .job import Job
 from .site_choice import SiteChooser
 from .site_exchange import SiteExchange
 from .sites import FactorySite
 
-REVIEW_TICKS = 8  # between two looks at the workers' paths
-WAITING_REVIEWS = 4  # a waiting worker looks for a free place at one in so many of those
-EXCHANGE_REVIEWS = 4  # and a crowd exchanges its trees at one in so many
+# Each of these runs in a tick of its own, and not in one in which goals are chosen, so that no tick is long.
+REVIEW_TICKS = 3 * BATCH_TICKS  # between two looks at the workers' paths
+DETOURS_TICK, WAITING_TICK, EXCHANGE_TICK = 2, 5, 8  # of those
+RARELY = 4  # at one in so many reviews, a waiting worker looks for a free place, and a crowd exchanges
 
 
 class Retargeting:
@@ -35,23 +37,32 @@ class Retargeting:
 
     def review(self, jobs: dict[int, Job], working: Bools, tick: int) -> None:
         """End the walks of those who can do better, so that they plan again."""
-        approach = self._approach
         self._chooser.step(tick)
-        if tick % REVIEW_TICKS:
-            return
+        review, phase = divmod(tick, REVIEW_TICKS)
+        if phase == DETOURS_TICK:
+            self._avoid_detours(jobs, working, tick)
+        elif phase == WAITING_TICK:
+            self._end_waits(jobs, working, review)
+        elif phase == EXCHANGE_TICK and review % RARELY == 0:
+            self._exchange_in_crowds(jobs, working)
+
+    def _avoid_detours(self, jobs: dict[int, Job], working: Bools, tick: int) -> None:
+        approach = self._approach
         for row, excess in approach.detours(working):
             if self._chooser.note_detour(row, jobs[row], approach.destination[row], excess, tick):
                 approach.walking[row] = False
-        rows = (working & approach.waiting).nonzero()[0]
-        for row in rows[(rows + tick // REVIEW_TICKS) % WAITING_REVIEWS == 0].tolist():
+
+    def _end_waits(self, jobs: dict[int, Job], working: Bools, review: int) -> None:
+        rows = (working & self._approach.waiting).nonzero()[0]
+        for row in rows[(rows + review) % RARELY == 0].tolist():
             if self._spreads(row, job := jobs[row]) and self._chooser.factory(row, job) is not job.target:
-                approach.walking[row] = False
-        if tick // REVIEW_TICKS % EXCHANGE_REVIEWS == 1:
-            outbound = working & approach.walking & approach.far & (self._units.load == 0)
-            for crowd in self._exchange.crowds((outbound & np.isnan(approach.waypoint)).nonzero()[0]):
-                self._exchange.exchange(
-                    [row for row in crowd.tolist() if self._may_exchange(row, jobs[row])], jobs
-                )
+                self._approach.walking[row] = False
+
+    def _exchange_in_crowds(self, jobs: dict[int, Job], working: Bools) -> None:
+        approach = self._approach
+        outbound = working & approach.walking & approach.far & (self._units.load == 0)
+        for crowd in self._exchange.crowds((outbound & np.isnan(approach.waypoint)).nonzero()[0]):
+            self._exchange.exchange([row for row in crowd.tolist() if self._may_exchange(row, jobs[row])], jobs)
 
     def _may_exchange(self, row: int, job: Job) -> bool:
         """Whether the unit walks to its target, could as well take another, and has met no detour yet."""

@@ -56,10 +56,11 @@ class SiteChooser:
             self.refresh()
 
     def factory(self, row: int, job: Job) -> FactorySite | None:
-        """Return the best Job Factory of the job's cluster. That is the ordered one while it has room."""
+        """Return the best Job Factory of the job's cluster. It keeps to its own while that has room."""
         site = job.target
         assert isinstance(site, FactorySite)
-        if site is job.ordered and _is_open(site, job) and not self._crowding(row, site):
+        is_own = site is job.ordered or (site is job.anchor and not self._detour(row, site))
+        if is_own and _is_open(site, job) and not self._crowding(row, site):
             return site
         best, least = None, math.inf
         for cost, each in self._candidates(row, job):
