@@ -23,7 +23,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .arrays import Bools, Ints
 
-SMALL_TABLE = 1000  # rows; a pass over so few costs no more than picking some
+SMALL_TABLE = 2000  # rows; a pass over so few costs no more than picking some
 
 Column = NDArray[Any]  # with a row for each unit
 

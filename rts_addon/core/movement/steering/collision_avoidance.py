@@ -26,21 +26,17 @@ def avoidance_velocities(
     """Return, for each unit, the sideways velocity that turns its predicted collisions into near misses."""
     course = (agents.velocity + desired) * (agents.walking / 2)
     remaining = agents.goal_distance * agents.bodies.radius * agents.walking
-    min_closing = MIN_CLOSING_SPEED * agents.pace
-    threats = []
-    for start in range(0, len(neighbours.first), BATCH):
-        first, second = neighbours.first[start : start + BATCH], neighbours.second[start : start + BATCH]
-        closing = course[first]
-        closing -= course[second]
-        speed = length(closing)
-        if len(moving := (speed > min_closing[first]).nonzero()[0]):
-            pairs = first[moving], second[moving]
-            threats.append(
-                _pair_avoidance(agents, *pairs, closing[moving], speed[moving], course, remaining, look_ahead)
-            )
+    threats = [
+        _pair_avoidance(
+            agents, neighbours.first[batch], neighbours.second[batch], course, remaining, look_ahead
+        )
+        for batch in (slice(start, start + BATCH) for start in range(0, len(neighbours.first), BATCH))
+    ]
     if not threats:
         return np.zeros(agents.count, complex)
-    one, other, step = (np.concatenate(parts) for parts in zip(*threats, strict=True))
+    one, other, step = threats[0] if len(threats) == 1 else map(np.concatenate, zip(*threats, strict=True))
+    if not len(one):
+        return np.zeros(agents.count, complex)
     of_first, of_second = avoidance_shares(agents, one, other)
     applies = of_first * of_second > 0  # a unit that will not yield is left to blocker avoidance
     if agents.has_priorities:  # unless it walks
@@ -56,28 +52,28 @@ def avoidance_velocities(
 
 
 def _pair_avoidance(
-    agents: AgentState,
-    first: Ints,
-    second: Ints,
-    closing: Points,
-    speed: Floats,
-    course: Points,
-    remaining: Floats,
-    look_ahead: float,
+    agents: AgentState, first: Ints, second: Ints, course: Points, remaining: Floats, look_ahead: float
 ) -> tuple[Ints, Ints, Points]:
     """Return the pairs that would collide, and the change needed in the first's relative velocity."""
-    contact_distance = agents.bodies.radius[first] + agents.bodies.radius[second]
+    radius, closing, relative = agents.bodies.radius, course[first], agents.position[second]
+    closing -= course[second]
+    relative -= agents.position[first]
+    relative *= closing.conj()
+    speed = length(closing)
+    # Most pairs would miss each other even if both had the largest size.
+    widest = 2 * MARGIN * (radius + agents.mobility.half_length).max()
+    near = ((relative.real > 0) & (np.abs(relative.imag) < widest * speed)).nonzero()[0]
+    first, second, closing, speed, relative = (
+        each[near] for each in (first, second, closing, speed, relative)
+    )
+    contact_distance = radius[first] + radius[second]
     if len(agents.mobility.capsules):  # a capsule is as wide as it looks from the way that the two close
         across = normalize_or_zero(closing) * 1j
         contact_distance += np.abs(dot(agents.spine[first], across)) + np.abs(
             dot(agents.spine[second], across)
         )
-    scale = speed * contact_distance
-    relative = (agents.position[second] - agents.position[first]) * closing.conj()
-    threats = ((relative.real > 0) & (np.abs(relative.imag) < MARGIN * scale)).nonzero()[0]
-    first, second = first[threats], second[threats]
-    closing, contact_distance = closing[threats], contact_distance[threats]
-    relative = relative[threats] * (1 / scale[threats])
+    relative *= 1 / (speed * contact_distance)
+    threatens = (np.abs(relative.imag) < MARGIN) & (speed > MIN_CLOSING_SPEED * agents.pace[first])
     ahead, aside = relative.real, relative.imag  # in contact distances
     if len(agents.mobility.capsules):  # and they meet sooner, by as much as they reach along that way
         along = normalize_or_zero(closing) / contact_distance
@@ -88,5 +84,6 @@ def _pair_avoidance(
     correction = np.copysign(MARGIN, aside + KEEP_RIGHT * oncoming) - aside
     urgency = np.maximum(1 - (length(relative) - 1) * (2 / look_ahead), 0)
     # Or they stop before they meet.
-    urgency *= (ahead - 0.5) * contact_distance < remaining[first] + remaining[second]
-    return first, second, closing * (correction * urgency / np.maximum(ahead, 1)) * (-1j * GAIN)
+    urgency *= threatens & ((ahead - 0.5) * contact_distance < remaining[first] + remaining[second])
+    kept, size = (urgency > 0).nonzero()[0], correction * urgency / np.maximum(ahead, 1)
+    return first[kept], second[kept], closing[kept] * size[kept] * (-1j * GAIN)

@@ -16,10 +16,10 @@ from .neighbour_list import MAX_SPEED_FACTOR, NeighbourList
 from .pairs import NO_PAIRS, NeighbourPairs, PairForces
 from .wall_collision import WallCollider
 
-MIN_ITERATIONS, MAX_ITERATIONS = 2, 8
+MIN_ITERATIONS, MAX_ITERATIONS = 2, 6
 TOLERANCE = 0.08  # share of the pace; iteration stops once no impulse grows by more
 RELAXATION = 1.8  # over-relaxation; above 2 the iterations diverge
-WARM_START = 0.9  # share of the last tick's impulse with which a contact starts
+WARM_START = 0.95  # share of the last tick's impulse with which a contact starts
 OVERLAP_CORRECTION = 0.25  # share of an overlap that is undone per tick; much more makes a jam jitter
 MAX_PARTING_SPEED = 0.5  # for overlapping units, as a share of their pace
 CRUSHED = 0.1  # overlap at which two friends push each other alike, whatever their priorities
@@ -83,25 +83,28 @@ class ContactSolver:
             closing = velocity[first]
             closing -= velocity[second]
             closing *= along
-            return np.maximum(closing.real - allowed, -impulse)
+            return np.maximum(closing.real - allowed, release)
 
+        release = -impulse  # the change that would take each impulse away
         if not (np.count_nonzero(impulse) or np.count_nonzero(correction())):
             return velocity, impulse
         forces = PairForces(pairs, of_first, of_second)
-        overrun = self._overrun(pairs, gap)
+        overrun, at_walls = self._overrun(pairs, gap), self._walls.are_touched
 
         def push(amount: Floats) -> None:
-            self._walls.resist(forces.add(amount, velocity))
+            forces.add(amount, velocity)
+            if at_walls:
+                self._walls.resist(velocity)
             if len(overrun):
                 velocity[overrun] = clamp_length(velocity[overrun], MAX_SPEED_FACTOR * agents.pace[overrun])
 
         push(impulse)
         for iteration in range(1, MAX_ITERATIONS + 1):
-            impulse += (change := correction())
+            release -= (change := correction())
             push(change)
             if MIN_ITERATIONS <= iteration < MAX_ITERATIONS and not np.count_nonzero(change > tolerated):
                 break
-        return velocity, impulse
+        return velocity, -release
 
     def _overrun(self, pairs: NeighbourPairs, gap: Floats) -> Ints:
         """Return the units that a faster one has walked into.

@@ -29,6 +29,7 @@ from .traffic import AHEAD, OPPOSED
 TICKET_TIME = 1.5  # for which a ticket outlasts its last use
 FUTILE_AFTER = 4.0  # a ticket that leaves its holder jammed for this long is handed back
 WAIT_TIME = 0.7  # for which a unit waits once it is out of the way, as more of the convoy may follow
+ROUND_TIME = 0.15  # the least between two rounds in which it is settled who gives way
 
 
 class RightOfWay(NarrowState):
@@ -45,7 +46,7 @@ class RightOfWay(NarrowState):
     def __init__(self, agents: AgentState, neighbours: NeighbourList, navigator: Navigator) -> None:
         agents.table.attach(self)
         self._agents, self._neighbours, self._navigator = agents, neighbours, navigator
-        self._now = 0.0
+        self._now = self._next_round = 0.0
 
     def update(self, ticks: int) -> None:
         """Hand out tickets, pass them on, and steer those who give way. `ticks` have gone by."""
@@ -58,14 +59,20 @@ class RightOfWay(NarrowState):
         self._end_waits()
         if np.count_nonzero(self.has_ticket):
             heading = normalize_or_zero(agents.steer_target - agents.position) * agents.walking
-            passing_on = agents.giving_way & self._cornered[self._winner]
-            holders = self._pairs_from(self.has_ticket)
-            self._find_passages(heading)
-            self._join_convoys(*holders, heading, jammed)
-            self._challenge(*holders, heading, jammed)
-            if np.count_nonzero(passing_on):
-                self._pass_on(*self._pairs_from(passing_on), heading)
+            if self._now >= self._next_round:
+                self._next_round = self._now + ROUND_TIME
+                self._negotiate(heading, jammed)
             self._make_room(heading)
+
+    def _negotiate(self, heading: Points, jammed: Bools) -> None:
+        """Let convoys form, and find who has to give way to the holders of tickets."""
+        passing_on = self._agents.giving_way & self._cornered[self._winner]
+        holders = self._pairs_from(self.has_ticket)
+        self._find_passages(heading)
+        self._join_convoys(*holders, heading, jammed)
+        self._challenge(*holders, heading, jammed)
+        if np.count_nonzero(passing_on):
+            self._pass_on(*self._pairs_from(passing_on), heading)
 
     def _end_waits(self) -> None:
         """Find each winner among the units that are awake, and let those go on who need wait no longer."""
@@ -211,9 +218,9 @@ class RightOfWay(NarrowState):
     def _make_room(self, heading: Points) -> None:
         """Send those in a winner's line aside, or away from it where a wall leaves no room. The rest wait."""
         agents, bodies = self._agents, self._agents.bodies
-        rows = np.flatnonzero(agents.giving_way)
+        rows = agents.giving_way.nonzero()[0]
         agents.making_room[:] = 0
-        if not len(rows := rows[self._in_line(self._winner[rows], rows, heading)]):
+        if not len(rows) or not len(rows := rows[self._in_line(self._winner[rows], rows, heading)]):
             return
         winners, position, wall = self._winner[rows], agents.position[rows], agents.wall_normal[rows]
         offset, left = position - agents.position[winners], 1j * heading[winners]

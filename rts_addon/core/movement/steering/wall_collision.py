@@ -41,6 +41,11 @@ class WallCollider(NarrowState):
         self.embedded = np.zeros(0, np.intp)
         self._wedged = np.zeros(0, np.intp)
 
+    @property
+    def are_touched(self) -> bool:
+        """Whether any unit could reach a wall in this tick, or is wedged."""
+        return bool(len(self._near) or len(self._wedged))
+
     def invalidate(self, only_removed: bool) -> None:
         """Discard cached distances. If walls were only removed, units that were clear of them keep theirs."""
         near = self._distance < CONTACT_QUERY_RANGE * self._agents.bodies.radius + 2 * DT * self._agents.pace

@@ -62,7 +62,9 @@ class Retargeting:
         approach = self._approach
         outbound = working & approach.walking & approach.far & (self._units.load == 0)
         for crowd in self._exchange.crowds((outbound & np.isnan(approach.waypoint)).nonzero()[0]):
-            self._exchange.exchange([row for row in crowd.tolist() if self._may_exchange(row, jobs[row])], jobs)
+            self._exchange.exchange(
+                [row for row in crowd.tolist() if self._may_exchange(row, jobs[row])], jobs
+            )
 
     def _may_exchange(self, row: int, job: Job) -> bool:
         """Whether the unit walks to its target, could as well take another, and has met no detour yet."""
