@@ -297,7 +297,7 @@ class Game(UnitState):
 
     def _centre_navmesh_on_caravan(self) -> None:
         if self.caravan:
-            self.navigator.cover(self.units.position[self.caravan[0]], self.caravan[1])
+            self.navigator.cover(self.units.position[self.caravan[0]].tolist(), self.caravan[1])
 
     def _stop_teleported_units(self) -> None:
         """End the orders of units that have just teleported. One that is casting finishes its clip."""

@@ -107,8 +107,7 @@ class Animator(UnitState):
             & (machines.stroke_variant[rows] == variant)
             & ((tick - machines.stroke_began[rows]) % period == 0)
         )
-        restarting = rows[~continues]
-        machines.stroke_began[restarting], machines.stroke_is_new[restarting] = tick, True
+        machines.restart_strokes(rows[~continues], tick)
         self._sensor.note_strokes(rows, index)
         machines.stroke_variant[rows] = variant
         units.start_strokes(rows, tick, timing.hit[kind, index, variant], period)

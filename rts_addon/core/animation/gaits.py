@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints, same
 from ..base.clock import DT
-from ..base.unit_table import UnitState, per_unit, rows_to_update
+from ..base.unit_table import SMALL_TABLE, UnitState, per_unit, rows_to_update
 from ..scenario.animation.states import STATE_INDEX
 from ..state.units import Units
 from .timing import ClipTiming
@@ -52,7 +52,7 @@ class GaitTracker(UnitState):
     _mixed_cycles = per_unit(1.0, shape=(2,))  # of the walk and the run
     blends = per_unit(False)  # whether it mixes those two
     _flies = per_unit(False)
-    _in_stride = per_unit(True)  # its strides or its mix have changed in the last tick
+    _in_stride = per_unit(True)  # its strides or its mix may have changed in the last tick
     _run_from = per_unit(1.0)  # a speed
     # The speeds above which it moves and runs. They are lower while it does, which is the hysteresis.
     _moves_above = per_unit(0.0)
@@ -124,13 +124,14 @@ class GaitTracker(UnitState):
 
     def advance(self, speed: Floats, tick: int) -> None:
         """Count this tick's strides. A blend of two gaits takes strides of the blended length."""
-        in_stride = speed.astype(bool)
-        rows = rows_to_update(in_stride | self._in_stride)
+        rows: Ints | slice = slice(None)
+        if len(speed) >= SMALL_TABLE:
+            in_stride = (speed > 0) | (self.run_share > 0) if self._has_blends else speed > 0
+            rows, self._in_stride = rows_to_update(in_stride | self._in_stride), in_stride
         speed, cycle = speed[rows], self._cycle[rows]
         if self._has_blends:
             wanted = (speed - self._mix_from[rows]) / self._mix_range[rows]
             last = self._last_run_share[rows] = self.run_share[rows]
-            in_stride[rows] |= last.astype(bool)
             least, most = np.maximum(last - BLEND_RATE, 0.0), np.minimum(last + BLEND_RATE, 1.0)
             share = self.run_share[rows] = np.minimum(np.maximum(wanted, least), most)
             cycle = cycle + self._run_gain[rows] * share
@@ -138,7 +139,7 @@ class GaitTracker(UnitState):
             left = np.maximum(self._fade_ends[rows] - tick, 0) / self._fade_ticks[rows]
             cycle = cycle + (self._old_cycle[rows] - cycle) * left
         strides = self._earlier_strides[rows] = self._strides[rows]
-        self._strides[rows], self._in_stride = strides + speed * DT / cycle, in_stride
+        self._strides[rows] = strides + speed * DT / cycle
         if len(rows := self._flyers):
             seconds = self._timing.length[self._units.type[rows], self._gait[rows], self._variant[rows]]
             self._strides[rows], self._in_stride[rows] = self._earlier_strides[rows] + DT / seconds, True

@@ -6,7 +6,7 @@ a timer runs out, so a unit for which nothing changes costs next to nothing.
 
 import numpy as np
 
-from ..base.arrays import Bools, Floats, Ints
+from ..base.arrays import NO_ROWS, Bools, Floats, Ints, same
 from ..base.clock import TICK_RATE
 from ..base.unit_table import UnitState, per_unit
 from ..state.units import Units
@@ -29,13 +29,14 @@ class StateMachines(UnitState):
     # [N]
     stroke_variant = per_unit(0)
     stroke_began = per_unit(0)
-    stroke_is_new = per_unit(False)  # its clip starts over, even if it is showing
+    _stroke_is_new = per_unit(False)  # its clip starts over, even if it is showing
     _facts = per_unit(0, np.int64)
     _wake_at = per_unit(0, np.int32)  # the tick at which to evaluate it although no fact has changed
 
     def __init__(self, units: Units, phase: Floats, random: np.random.Generator) -> None:
         units.table.attach(self)
         self._units, self._phase, self._random = units, phase, random
+        self._next_wake = 0  # before this tick, only a change of the facts needs a look
 
     def refresh(self, timing: ClipTiming, rules: TransitionTable) -> None:
         """Take in recompiled tables. A machine whose state no longer belongs to it starts again."""
@@ -46,11 +47,18 @@ class StateMachines(UnitState):
         for variants in (self.variant, self.stroke_variant):
             variants[variants >= timing.length.shape[2]] = 0
         self.rule[:] = NO_RULE
-        self._wake_at[:] = 0
+        self._has_timers = rules.has_timed_rules or self._has_varied_loops
+        self._wake_at[:] = self._next_wake = 0
 
     def start(self, rows: Ints, tick: int) -> None:
         """Enter the first state of the Main machine, for units that come into play."""
         self._enter(rows, np.full(len(rows), MAIN), self.state[rows, MAIN], tick)
+        self._next_wake = 0
+
+    def restart_strokes(self, rows: Ints, tick: int) -> None:
+        """Have these units' strokes play from their start."""
+        if len(rows):
+            self.stroke_began[rows], self._stroke_is_new[rows], self._next_wake = tick, True, 0
 
     def top(self, rows: Ints, passing_over: Bools | None = None) -> Ints:
         """Return for each unit the highest machine that is active, but for those marked [rows, machine]."""
@@ -61,14 +69,17 @@ class StateMachines(UnitState):
 
     def step(self, facts: Ints, tick: int) -> Ints:
         """Evaluate the machines whose facts have changed or whose timer is up. Returns those units' rows."""
-        woken = (self._wake_at <= tick) | self.stroke_is_new
+        if tick < self._next_wake and same(facts, self._facts):
+            return NO_ROWS
+        woken = (self._wake_at <= tick) | self._stroke_is_new
         if len(rows := ((facts != self._facts) | woken).nonzero()[0]):
             facts, woken = facts[rows], woken[rows]
             changed, self._facts[rows] = facts ^ self._facts[rows], facts
             self._wake_at[rows[woken]] = _NEVER
             index, machine = ((changed[:, None] & self._rules.watched_facts != 0) | woken[:, None]).nonzero()
             self._decide(rows[index], machine, tick)
-            self.stroke_is_new[rows] = False
+            self._stroke_is_new[rows] = False
+        self._next_wake = int(self._wake_at.min(initial=_NEVER)) if self._has_timers else _NEVER
         return rows
 
     def _decide(self, rows: Ints, machine: Ints, tick: int) -> None:
@@ -88,7 +99,7 @@ class StateMachines(UnitState):
         target = np.where(rule == NO_RULE, state, rules.target[rule])
         moves = target != state
         self.rule[at] = np.where(moves | (led_in == NO_RULE), rule, led_in)
-        starts_over = self.stroke_is_new[rows] & (target + 1 == facts >> STROKE_SHIFT)
+        starts_over = self._stroke_is_new[rows] & (target + 1 == facts >> STROKE_SHIFT)
         if len(entering := (moves | starts_over).nonzero()[0]):
             self._enter(rows[entering], machine[entering], target[entering], tick)
         if rules.has_timed_rules:

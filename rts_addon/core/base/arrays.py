@@ -9,10 +9,12 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
+NO_ROWS: Ints = np.zeros(0, int)
+
 
 def same(one: NDArray[Any], other: NDArray[Any]) -> bool:
-    """Whether two arrays of one type and shape are equal. `np.array_equal` takes twenty times as long."""
-    return one.tobytes() == other.tobytes()
+    """Whether two arrays of one type and shape are equal. Small ones compare far quicker as bytes."""
+    return one.tobytes() == other.tobytes() if one.nbytes < 16384 else not np.count_nonzero(one != other)
 
 
 def distinct(values: Ints) -> list[int]:

@@ -8,7 +8,7 @@ up to date, and `within` and `among` pick the right one for a unit.
 """
 
 import copy
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -197,7 +197,7 @@ class Navigator(PathQueries):
         lacks_margin = self._sizes.largest > old.largest and bool(self.has_floors or self._disc)
         self._rebuild_if(self._layers is layers and (self._sizes.smallest != old.smallest or lacks_margin))
 
-    def cover(self, centre: Floats, radius: float) -> None:
+    def cover(self, centre: Floats | Sequence[float], radius: float) -> None:
         """Limit the mesh to a disc. The first call rebuilds it at once; later ones leave that to `step`."""
         if (disc := (complex(centre[0], centre[1]), radius)) != self._disc:
             self._disc = disc

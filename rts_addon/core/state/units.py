@@ -12,7 +12,7 @@ from operator import attrgetter, is_not
 import numpy as np
 
 from ..base.agenda import Agenda
-from ..base.arrays import Bools, Floats, Ints
+from ..base.arrays import NO_ROWS, Bools, Floats, Ints
 from ..base.geometry2d import to_points
 from ..base.schema import z_of
 from ..base.teams import TeamRelations
@@ -240,7 +240,7 @@ class Units(UnitState):
     def strokes_landing(self, among: Bools, tick: int) -> Ints:
         """Return the rows, among these units, whose stroke reaches its hit in this tick."""
         if tick not in self._landings:
-            return np.empty(0, int)
+            return NO_ROWS
         return (among & self.stroking & (self.stroke_lands == tick)).nonzero()[0]
 
     def end_strokes(self, among: Bools, tick: int) -> None:

@@ -9,7 +9,6 @@ The walls of a mesh terrain form no closed outlines. What lies beyond them is to
 
 import math
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from itertools import compress
 
 import numpy as np
@@ -109,8 +108,10 @@ class WallIndex:
     def inside_polygon(self, points: Points) -> Bools:
         """Whether each point is inside a polygonal solid or off the ground. Discs do not count."""
         if len(points) <= FEW:
-            with suppress(TooManyWallsError):
+            try:
                 return np.array(self._are_inside(points.tolist()), bool)
+            except TooManyWallsError:
+                pass
         cell = self.grid.cell(points)
         inside = self._inside_outline(points, cell)
         return inside | self._floor.lacks_floor(points, cell) if self._floor else inside
@@ -141,11 +142,16 @@ class WallIndex:
         winding = self._winding[cell]
         if self._uniform[cell].all():
             return winding != 0
-        offset = (points - self.grid.low) / self.grid.side
-        beyond = (np.minimum(offset.real, offset.imag) < 0) | (offset.real > self.grid.columns)
-        if len(rows := np.flatnonzero(self._has_outline[cell])):
+        beyond = self._is_beyond(points)
+        if len(rows := (self._has_outline[cell] & ~beyond).nonzero()[0]):
             winding[rows] += self._windings_from_anchor(points[rows], cell[rows])
-        return beyond | (offset.imag > self.grid.rows) | (winding != 0)
+        return beyond | (winding != 0)
+
+    def _is_beyond(self, points: Points) -> Bools:
+        """Whether each point is off the grid, and so off the map."""
+        grid = self.grid
+        offset, x, y = points - grid.low, grid.columns * grid.side, grid.rows * grid.side
+        return (np.minimum(offset.real, offset.imag) < 0) | (offset.real > x) | (offset.imag > y)
 
     def _windings_from_anchor(self, points: Points, cell: Ints) -> Ints:
         """Return the change in winding number from the cell's anchor to each point."""
@@ -165,9 +171,11 @@ class WallIndex:
         The distance is negative inside a disc, and at most `reach`.
         """
         if 0 < len(points) <= FEW:
-            with suppress(TooManyWallsError):
+            try:
                 gaps, ways = zip(*map(self._probe.nearest_wall, points.tolist(), reach.tolist()), strict=True)
                 return np.array(gaps, float), np.array(ways)
+            except TooManyWallsError:
+                pass
         distance, away = np.array(reach, float), np.zeros(len(points), complex)
         for rows in self.batches(np.arange(len(points)), reach):
             batch = points[rows]
@@ -186,14 +194,16 @@ class WallIndex:
     def fits(self, points: Points, radius: Floats) -> Bools:
         """Whether a disc of each radius can stand at each point."""
         if len(points) <= FEW:
-            with suppress(TooManyWallsError):
+            try:
                 places, sizes = points.tolist(), (radius * (1 - OVERLAP_TOLERANCE)).tolist()
                 return self._still_free(
                     places, [way for _, way in map(self._probe.nearest_wall, places, sizes)]
                 )
-        fits, largest = np.ones(len(points), bool), radius.max(initial=0)
-        rows = self.near(points, largest)
-        if len(rows):
+            except TooManyWallsError:
+                pass
+        fits, largest = ~self._is_beyond(points), radius.max(initial=0)
+        rows = fits.nonzero()[0]
+        if len(rows := rows[self.near(points[rows], largest)]):
             fits[rows] = ~self.inside_polygon(points[rows])
             # A large disc seldom fits, and a smaller one at its centre shows that far more cheaply.
             halvings = int(math.log2(max(largest / self.grid.side, 1)))
@@ -206,10 +216,12 @@ class WallIndex:
     def in_sight(self, starts: Points, ends: Points, radius: Floats) -> Bools:
         """Whether a disc can move straight from each start to its end."""
         if len(starts) <= FEW:
-            with suppress(TooManyWallsError):
+            try:
                 places, widths = starts.tolist(), (radius * (1 - OVERLAP_TOLERANCE)).tolist()
                 hits = map(self._probe.hits_wall, places, ends.tolist(), widths)
                 return self._still_free(places, hits)
+            except TooManyWallsError:
+                pass
         clear = np.ones(len(starts), bool)
         for rows in self._candidate_batches(starts, ends, radius):
             lines = starts[rows], ends[rows], radius[rows]

@@ -1,7 +1,7 @@
 """The conditions that an animation transition can test, such as "moving" or "stunned".
 
-The animator derives each of them in every tick, and packs them as bits into one integer for each unit, its
-facts. The conditions of Status Effects come from their rows in `EFFECT_KINDS`.
+The animator derives those that some transition tests, and packs them as bits into one integer for each unit,
+its facts. The conditions of Status Effects come from their rows in `EFFECT_KINDS`.
 """
 
 from collections.abc import Iterable

@@ -15,7 +15,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...base.arrays import Bools, Ints
+from ...base.arrays import NO_ROWS, Bools, Ints
 from ...base.events import EventLog
 from ...base.unit_table import UnitState, per_unit
 from ...movement.crowd import Crowd
@@ -145,7 +145,8 @@ class CombatSystem(UnitState):
         units, tick = self._units, self._log.tick
         if len(units.teams) < 2:  # there has never been an enemy
             return
-        self._land_strokes(tick)
+        if len(rows := units.strokes_landing(units.fighting, tick)):
+            self._land_strokes(rows)
         units.end_strokes(units.fighting, tick)
         self._weapons.step()
         all_decide = tick % DECISION_TICKS == 1 or self._has_new_orders
@@ -188,14 +189,13 @@ class CombatSystem(UnitState):
         self._engagement.engaged[rows] = self._engagement.has_moved[rows] = False
         self._units.fighting[rows] = self._units.stroking[rows] = False
 
-    def _land_strokes(self, tick: int) -> None:
-        units = self._units
-        if len(rows := units.strokes_landing(units.fighting, tick)):
-            enemies = self.enemy[rows]
-            lands, melee = units.alive[enemies], (units.range[rows] == 0).nonzero()[0]
+    def _land_strokes(self, rows: Ints) -> None:
+        units, enemies = self._units, self.enemy[rows]
+        lands = units.alive[enemies]
+        if len(melee := (units.range[rows] == 0).nonzero()[0]):
             slack = FOLLOW_THROUGH * units.radius[rows[melee]]
             lands[melee] &= self._reach.covers(rows[melee], enemies[melee], slack)
-            self._weapons.release(rows[lands], enemies[lands])
+        self._weapons.release(rows[lands], enemies[lands])
 
     def _drop_lost_enemies(self, rows: Ints, tick: int) -> None:
         """Drop the enemies that are dead, unreachable, or beyond what the stance allows."""
@@ -249,7 +249,7 @@ class CombatSystem(UnitState):
         if phase == 1:
             scans |= free & ((units.lot * batches).astype(int) == batch)
         if not np.count_nonzero(scans):
-            return np.empty(0, int)
+            return NO_ROWS
         return units.in_turn(scans & units.alive & (units.damage > 0) & (units.stance != _PASSIVE))
 
     def _acquire_targets(self, rows: Ints, picking: Bools, firing: Bools, tick: int) -> None:

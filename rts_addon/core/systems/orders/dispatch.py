@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Ints
+from ...base.arrays import NO_ROWS, Ints
 from ...base.events import EventLog
 from ...movement.crowd import Crowd
 from ...scenario.orders import (
@@ -56,8 +56,6 @@ from .route_following import RouteFollower
 
 QUEUED_PER_TICK = 200  # the most units that start on a queued order in one tick
 
-_NO_ROWS = np.zeros(0, int)
-
 
 class OrderDispatcher:
     """Starts and queues the units' orders."""
@@ -99,7 +97,7 @@ class OrderDispatcher:
         if not (handler := ORDER_HANDLERS.get(type(order))):
             raise NotImplementedError(f"{type(order).__name__} orders have no row in ORDER_HANDLERS")
         if not hasattr(order, "units"):
-            handler.start(self, _NO_ROWS, order)
+            handler.start(self, NO_ROWS, order)
             return
         if not len(rows := self._units.rows(order.units)):
             return
@@ -126,8 +124,10 @@ class OrderDispatcher:
         self._attack_moves.step(self._log.tick)
 
     def _start_queued(self) -> None:
-        busy = self._units.doing(BUSY) | self._crowd.travelling | self._units.fighting
-        for row in (self._queue.has_orders & ~busy).nonzero()[0][:QUEUED_PER_TICK].tolist():
+        if not np.count_nonzero(free := self._queue.has_orders & ~self._units.doing(BUSY)):
+            return
+        free &= ~(self._crowd.travelling | self._units.fighting)
+        for row in free.nonzero()[0][:QUEUED_PER_TICK].tolist():
             order = self._queue.pop(row)
             if not any(map(self.offers.is_gone, order.KIND.entities(order))):
                 ORDER_HANDLERS[type(order)].start(self, np.array([row]), order)

@@ -137,8 +137,8 @@ class RouteFollower(UnitState):
         led = patient & ~(self._under_way[rows] & crowd.stranded[rows])
         crowd.approach(rows[led], to_pairs(route.at(goal[led])), z=route.z_at(goal[led]))
         self._under_way[rows] = True
-        if not route.loops:
-            self.cancel(rows[goal >= route.length])
+        if not route.loops and len(ending := rows[goal >= route.length]):
+            self.cancel(ending)
 
     def _are_free(self, rows: Ints, route: _Route, lengths: Floats) -> Bools:
         """Whether each point of the route is free of obstacles, and of units that will not make way."""
