@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..base.arrays import Bools, Floats, Ints
+from ..base.arrays import Bools, Floats, Ints, same
 from ..base.geometry2d import Points, to_pairs, to_points
 from ..base.schema import Place, z_of
 from ..base.unit_table import UnitState, per_unit
@@ -192,7 +192,7 @@ class Crowd(UnitState):
         """Advance one tick, and write the position, velocity and heading of the bodies."""
         self._tick += 1
         self._sync_with_game()
-        if self._group_moves.busy or self._cruise.is_on or np.count_nonzero(self._sleep.restless()):
+        if self._group_moves.busy or self._cruise.is_on or self._sleep.is_anybody_restless():
             self._update_paths()
             model = self._models[self.settings.steering]
             if not self._cruise.step(self._tick, self.settings, model.lets_units_cruise):
@@ -240,8 +240,8 @@ class Crowd(UnitState):
         agents, bodies = self._agents, self.bodies
         if len(changed := agents.read_rules()):
             self._sleep.wake(changed)
-        position = to_points(bodies.position)
-        if np.count_nonzero(bodies.position != to_pairs(agents.position)):  # quicker than comparing points
+        if not same(bodies.position, to_pairs(agents.position)):  # quicker than comparing points
+            position = to_points(bodies.position)
             moved = (position != agents.position).nonzero()[0]
             self._relocate(moved, position[moved])
         if self.settings is not self._known_settings:

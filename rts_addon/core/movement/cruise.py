@@ -81,7 +81,7 @@ class CruiseControl:
         if not self.is_on:
             return False
         self._advance()
-        return not np.count_nonzero(self._sleep.restless())
+        return not self._sleep.is_anybody_restless()
 
     def _is_disturbed(self) -> bool:
         """Whether a cruiser has been woken or has another order, or anybody is faster than was foreseen."""

@@ -3,7 +3,7 @@
 All of it runs on the arrays of the units that are awake (see `sleep.py`).
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,7 @@ from .steering.stuck_detector import StuckDetector
 from .steering.wall_collision import WallCollider
 
 
-@dataclass(frozen=True, eq=False)
-class MotionOutcome:
+class MotionOutcome(NamedTuple):
     """What a tick of motion leaves for paths and sleep to act on."""
 
     # Rows of the unit table.
@@ -66,7 +65,7 @@ class MotionPipeline:
             view.push, self._has_new_bodies = separation(agents, pairs, settings), False
         view.steered = to_points(model.velocity()) * agents.movable
         agents.velocity = constraints.apply(view.steered, pairs, settings, model.solves_contacts, tick)
-        agents.velocity += 0  # turns a negative zero into the plain one that a sleeper has
+        agents.velocity += 0j  # turns a negative zero into the plain one that a sleeper has
         agents.position += agents.velocity * DT
         constraints.elevation.follow_ground(agents.velocity)
         if len(escaping := self.walls.embedded):
@@ -86,6 +85,6 @@ class MotionPipeline:
         """Mark the units that stand, but that further ticks would not leave as they are."""
         agents = self._agents
         if np.count_nonzero(marked) < agents.count:
-            marked |= (agents.velocity != 0) | (self.view.steered != 0) | ~np.isnan(agents.facing)
+            marked |= np.logical_or(agents.velocity, self.view.steered) | ~np.isnan(agents.facing)
             marked |= agents.displaced | agents.giving_way | agents.queue_head
             self.constraints.mark_unsettled(marked)

@@ -26,7 +26,7 @@ AWAKE_WITHIN, INNER_WITHIN = 3, 1
 class SleepScheduler(UnitState):
     """Chooses the units that are awake, and has the neighbour list hold their pairs."""
 
-    _ticks_to_settle = per_unit(1, np.int8)
+    _settles_at = per_unit(0, np.int32)  # on the clock of steered ticks
     _awake = per_unit(True)
     _inner = per_unit(True)  # all of its neighbours are awake
     _cell = per_unit(0)
@@ -35,6 +35,7 @@ class SleepScheduler(UnitState):
     def __init__(self, agents: AgentState, neighbours: NeighbourList) -> None:
         agents.table.attach(self)
         self._agents, self._neighbours = agents, neighbours
+        self._now = 0  # counts the ticks in which anybody is steered
         self.rows: Ints | slice = slice(None)  # of those that are awake
         self._working_set: WorkingSet | None = None  # None while everybody is awake
         self._cell_side = 0.0  # for which the cells were worked out
@@ -44,23 +45,27 @@ class SleepScheduler(UnitState):
 
     def wake(self, rows: Ints | slice) -> None:
         """Make units restless, because something about them has changed."""
-        self._ticks_to_settle[rows] = SETTLING_TICKS
+        self._settles_at[rows] = self._now + SETTLING_TICKS
 
     def check_all(self) -> None:
         """Steer everybody for one tick. Those for whom nothing has changed then sleep on."""
-        np.maximum(self._ticks_to_settle, 1, out=self._ticks_to_settle)
+        np.maximum(self._settles_at, self._now + 1, out=self._settles_at)
 
     def note_cruisers(self, rows: Ints) -> None:
         """Take in that these units now cruise, and no others. They are then neither awake nor neighbours."""
-        self._ticks_to_settle[rows], self._needs_survey = 0, True
+        self._settles_at[rows], self._needs_survey = 0, True
 
     def woken(self) -> Bools:
         """[N]: the units that have changed or moved within the time that it takes to settle."""
-        return self._ticks_to_settle > 0
+        return self._settles_at > self._now
 
     def restless(self) -> Bools:
         agents = self._agents
         return (self.woken() | agents.walking | agents.travelling) & ~agents.cruising
+
+    def is_anybody_restless(self) -> bool:
+        walkers = self._agents.walking & ~self._agents.cruising  # in most ticks these settle it
+        return bool(np.count_nonzero(walkers) or np.count_nonzero(self.restless()))
 
     def begin_tick(self, settings: MovementSettings, may_sleep: bool) -> None:
         """Choose who is awake. Until `end_tick`, the arrays of every `NarrowState` hold only those."""
@@ -85,12 +90,12 @@ class SleepScheduler(UnitState):
 
     def end_tick(self, active: Bools, contacts: NeighbourPairs) -> Ints | slice:
         """Take in which awake units are active and in contact. Return the rows that may have changed."""
-        left = np.maximum(self._ticks_to_settle[self.rows], active * np.int8(SETTLING_TICKS))
-        self._ticks_to_settle[self.rows] = left - (left > 0)
+        now, self._now = self._now, self._now + 1
+        self._settles_at[self._agents.row[active]] = now + SETTLING_TICKS
         self._contacts = contacts.first, contacts.second
         if not self._working_set:
             return self.rows
-        changed = (left > 0).nonzero()[0]
+        changed = (self._settles_at[self.rows] > now).nonzero()[0]
         rows = self._agents.row[changed]
         self._working_set.swap()
         self._working_set.write(changed)

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, same
 from ...base.clock import DT
 from ...base.geometry2d import Points, to_points
 from ...base.unit_table import per_unit
@@ -136,18 +136,17 @@ class AgentState(NarrowState):
 
     def read_rules(self) -> Ints:
         """Take in what the game has written to the bodies. Return the rows for which that has changed."""
-        bodies = self.bodies
+        bodies, factor = self.bodies, self.bodies.speed_factor
         movable = bodies.solid & ~bodies.rooted & self._has_speed
         rules = bodies.priority * 32 + bodies.collides_with * 8 + bodies.yields_to * 2 + bodies.patient
-        differs = (
-            (movable != self.movable) | (rules != self._rules) | (bodies.speed_factor != self._speed_factor)
-        )
-        changed = differs.nonzero()[0]
-        if not len(changed):
-            return changed
+        if same(movable, self.movable) and same(rules, self._rules) and same(factor, self._speed_factor):
+            return self.row[:0]
+        changed = (
+            (movable != self.movable) | (rules != self._rules) | (factor != self._speed_factor)
+        ).nonzero()[0]
         known = changed[self._rules[changed] >= 0]
         self.movable, self._rules[changed] = movable, rules[changed]
-        factor = self._speed_factor[changed] = bodies.speed_factor[changed]
+        self._speed_factor[changed] = factor = factor[changed]
         self._haste[changed], self.slowing[changed] = np.maximum(factor, 1), np.minimum(factor, 1)
         self._update_pace(changed)
         self.summarise_rules()

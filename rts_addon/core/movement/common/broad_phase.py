@@ -31,7 +31,8 @@ def overlapping_pairs(
     """
     if not len(centre) or (len(centre) <= BRUTE_FORCE_LIMIT and sizes is None):
         distance = length(centre[:, None] - centre)
-        first, second = np.triu(distance < reach[:, None] + reach, 1).nonzero()
+        first, second = (distance < reach[:, None] + reach).nonzero()
+        first, second = first[once := first < second], second[once]
         return first, second, distance[first, second]
     found: list[Overlaps] = []
     classes = _members(reach, sizes or size_classes(reach))

@@ -36,7 +36,7 @@ def normalize_or_zero(vectors: Points) -> Points:
 
 
 def clamp_length(vectors: Points, max_length: Floats | float) -> Points:
-    return vectors * np.minimum(1, max_length / (length(vectors) + TINY))
+    return vectors * np.minimum(1.0, max_length / (length(vectors) + TINY))
 
 
 def sum_by_row(rows: Ints, vectors: Points, count: int) -> Points:

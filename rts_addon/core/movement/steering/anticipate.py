@@ -8,7 +8,7 @@ cheaper and steadier than planning in every tick.
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, same
 from ...base.clock import DT
 from ...base.geometry2d import Points, to_pairs
 from ...base.unit_table import per_unit
@@ -93,10 +93,10 @@ class AnticipateSteering(SteeringModel, NarrowState):
     def _reset_stopped(self) -> None:
         """Clear the velocity and avoidance state of the units that have just stopped walking."""
         agents = self._agents
+        if same(self._was_walking, agents.walking):
+            return
         stopped = (self._was_walking & ~agents.walking).nonzero()[0]
         self._was_walking = agents.walking.copy()
-        if not len(stopped):
-            return
         agents.velocity[stopped] = self._right_bias[stopped] = self._lane[stopped] = 0
         self._avoidance[stopped] = self._planned_avoidance[stopped] = 0
         self._rotation[stopped] = 1

@@ -98,7 +98,7 @@ class ArrivalMonitor(NarrowState):
         """Find the units next to another that occupies their goal, or was sent there too and stopped."""
         agents = self._agents
         taken = np.zeros(agents.count, bool)
-        if not np.count_nonzero(settled):
+        if not (len(pairs) and np.count_nonzero(settled)):
             return taken
         near = (pairs.distance < ADJACENT * pairs.contact_distance).nonzero()[0]
         first, second = pairs.first[near], pairs.second[near]

@@ -57,11 +57,11 @@ class BlockerAvoidance(NarrowState):
         bearing, half_angle = self._blocked_sectors(rows, others, centre, desired, look_ahead)
         held_up = np.zeros(agents.count, bool)
         held_up[rows[np.abs(bearing) < half_angle]] = True
-        kept = np.flatnonzero(held_up[rows] & (half_angle > 0))
+        kept = (held_up[rows] & (half_angle > 0)).nonzero()[0]
         if len(kept):
             blocked = np.zeros(agents.count, np.uint64)
             np.bitwise_or.at(blocked, rows[kept], _direction_mask(bearing[kept], half_angle[kept]))
-            turning = np.flatnonzero(held_up)
+            turning = held_up.nonzero()[0]
             if len(at_wall := turning[agents.wall_normal[turning] != 0]):
                 to_wall = np.angle(-agents.wall_normal[at_wall] * desired[at_wall].conj())
                 blocked[at_wall] |= _direction_mask(to_wall, np.arccos(INTO_WALL))

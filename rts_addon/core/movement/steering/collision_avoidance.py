@@ -24,6 +24,8 @@ def avoidance_velocities(
     agents: AgentState, neighbours: NeighbourList, desired: Points, look_ahead: float
 ) -> Points:
     """Return, for each unit, the sideways velocity that turns its predicted collisions into near misses."""
+    if not len(neighbours.first):
+        return np.zeros(agents.count, complex)
     course = (agents.velocity + desired) * (agents.walking / 2)
     remaining = agents.goal_distance * agents.bodies.radius * agents.walking
     threats = [
@@ -32,8 +34,6 @@ def avoidance_velocities(
         )
         for batch in (slice(start, start + BATCH) for start in range(0, len(neighbours.first), BATCH))
     ]
-    if not threats:
-        return np.zeros(agents.count, complex)
     one, other, step = threats[0] if len(threats) == 1 else map(np.concatenate, zip(*threats, strict=True))
     if not len(one):
         return np.zeros(agents.count, complex)
@@ -62,7 +62,8 @@ def _pair_avoidance(
     speed = length(closing)
     # Most pairs would miss each other even if both had the largest size.
     widest = 2 * MARGIN * (radius + agents.mobility.half_length).max()
-    near = ((relative.real > 0) & (np.abs(relative.imag) < widest * speed)).nonzero()[0]
+    if not len(near := ((relative.real > 0) & (np.abs(relative.imag) < widest * speed)).nonzero()[0]):
+        return near, near, closing[:0]
     first, second, closing, speed, relative = (
         each[near] for each in (first, second, closing, speed, relative)
     )

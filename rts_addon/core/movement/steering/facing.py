@@ -71,27 +71,30 @@ class FacingController(NarrowState):
         heading = agents.bodies.heading
         self._course += (velocity - self._course) * COURSE_SMOOTHING
         speed = length(self._course)
-        self._course *= speed > STILL * agents.pace
+        self._course *= (has_course := speed > STILL * agents.pace)
         if not agents.mobility.all_plain:
             self._course[agents.mobility.vehicles] = speed[agents.mobility.vehicles] = 0
-        walks = agents.walking & agents.movable
+        walks, is_free = agents.walking & agents.movable, np.isnan(agents.facing)
         follows = (agents.goal_distance > NEARLY_THERE) & ~agents.queueing | agents.giving_way
-        follows &= speed > WALKING_TURN_SPEED * agents.pace
-        if np.count_nonzero(walks & agents.travelling) < agents.count:
-            follows = np.where(walks, follows, agents.movable & (speed > IDLE_TURN_SPEED * agents.pace))
-            is_free = np.isnan(agents.facing)
-            holds_facing = ~(walks | is_free | agents.displaced & agents.movable)
+        follows &= walks & (speed > WALKING_TURN_SPEED * agents.pace)
+        if np.count_nonzero(has_course & ~(walks & agents.travelling)):
+            follows |= ~walks & agents.movable & (speed > IDLE_TURN_SPEED * agents.pace)
             # A unit that only makes room will face the same way afterwards.
             np.copyto(agents.facing, heading, where=follows & is_free & ~agents.travelling)
-            heading = np.where(holds_facing, agents.facing, heading)
-        return np.where(follows, np.arctan2(self._course.imag.copy(), self._course.real.copy()), heading)
+        wanted = heading.copy()
+        if np.count_nonzero(is_free) < agents.count:
+            np.copyto(wanted, agents.facing, where=~(walks | is_free | agents.displaced & agents.movable))
+        np.copyto(wanted, np.arctan2(self._course.imag.copy(), self._course.real.copy()), where=follows)
+        return wanted
 
     def limit_by_heading(self, velocity: Points) -> Points:
         """Slow each unit to its strafing speed while it does not face the way that it moves."""
         agents = self._agents
         heading = agents.bodies.heading.astype(np.float32)  # float32 sines are far faster
-        speed = length(velocity) + TINY
-        aligned = (velocity.real * np.cos(heading) + velocity.imag * np.sin(heading)) / speed
-        low, high = FORWARD_CONE
+        speed, (low, high) = length(velocity), FORWARD_CONE
+        forward = velocity.real * np.cos(heading) + velocity.imag * np.sin(heading)
+        if not np.count_nonzero(forward < high * speed):
+            return velocity
         strafe_speed = STRAFE_SPEED * np.minimum(agents.pace, agents.bodies.speed)
-        return velocity * np.minimum(np.maximum(strafe_speed / speed, (aligned - low) / (high - low)), 1)
+        allowed = np.maximum(strafe_speed, (forward - low * speed) * (1 / (high - low)))
+        return velocity * np.minimum(allowed / (speed + TINY), 1.0)

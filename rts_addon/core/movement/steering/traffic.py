@@ -23,6 +23,8 @@ MAX_LANE_TURN = 0.7  # radians
 
 def following_speed_share(agents: AgentState, velocity: Points, pairs: NeighbourPairs) -> Floats:
     """Return the share of its velocity that each unit can keep without running into the one ahead."""
+    if not len(pairs):
+        return np.ones(agents.count)
     speed = length(velocity) + TINY
     heading = velocity * ((agents.walking | agents.giving_way) / speed)
     own, other, bearing, pair = pairs.ahead(heading, 0)
@@ -47,6 +49,8 @@ def keep_right_bias(
 
     The bias starts where crowds meet head on and spreads backwards, so that they wheel past each other.
     """
+    if not len(pairs):
+        return np.zeros(agents.count)
     scale = 1 / (speed + TINY)
     heading = desired * scale
     lost = ((1 - (agents.velocity * heading.conj()).real * scale) / HELD_UP).clip(0, 1)

@@ -62,9 +62,9 @@ class WallCollider(NarrowState):
             near = ((self._distance < reach) & agents.movable).nonzero()[0]
         else:
             near = self.embedded[:0]
-        self._wedged = (self._wedged_ticks > 0).nonzero()[0]
+        self._wedged = self._wedged_ticks.nonzero()[0]
         self._near = self.embedded = near
-        agents.wall_normal[:] = 0
+        agents.wall_normal.fill(0)
         if len(near):
             is_embedded = self._distance[near] < EMBEDDED_DISTANCE * radius[near]
             self.embedded, self._near = near[is_embedded], near[~is_embedded]
@@ -112,7 +112,7 @@ class WallCollider(NarrowState):
             self._prevent_tunnelling(rows, velocity)
             wanted = velocity[rows]
             self._correct(rows, velocity)
-            if (wedged := length(velocity[rows]) < WEDGED_SHARE * length(wanted)).any():
+            if np.count_nonzero(wedged := length(velocity[rows]) < WEDGED_SHARE * length(wanted)):
                 self._corner[rows[wedged]] = normalize_or_zero((wanted - velocity[rows])[wedged])
                 self._wedged_ticks[rows[wedged]] = WEDGED_TICKS
         if len(self.embedded):
