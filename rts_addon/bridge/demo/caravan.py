@@ -116,7 +116,7 @@ def _journey(level: LevelBuilder) -> list[Command]:
     ambush = ids(level.add_units(raider, "red", [(8.6, 0.6), (8.2, -1.0), (8.8, -2.6)], facing=180))
     camp = ids(level.add_units(raider, "red", [(12.4, 5.6), (17.2, 4.0)], facing=-120))
     ogre = ids(
-        level.add_units(unit_kinds.OGRE.with_stats(health=360, vision=5), "red", [(14.6, 3.4)], facing=-140)
+        level.add_units(unit_kinds.OGRE.with_stats(health=280, vision=5), "red", [(14.6, 3.4)], facing=-140)
     )
     return [
         Move(ambush, (-2.0, -1.0), time=0.1, attack=True, formation="line"),
