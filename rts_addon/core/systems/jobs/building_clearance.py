@@ -18,7 +18,7 @@ from ...state.units import Units
 from .sites import FactorySite, SiteRegistry
 
 SURROUNDINGS = 48  # unit radii beyond the site that are sampled; a larger enclosure is taken to be meant
-CLOSE_BY = 12  # radii that are sampled first. If the open ground there hangs together, nothing is cut off
+WINDOWS = 12, 24, SURROUNDINGS  # that are tried in turn, until the open ground in one hangs together
 MAX_CELLS = 200  # a side
 SIZE_STEP = 1.1  # radii are rounded up to a power of this, so that units of nearly one size share a map
 CHECK_TICKS = 6
@@ -124,12 +124,12 @@ class BuildingClearance:
         return points, gaps, before, before & ~built_on
 
     def _map(self, site: FactorySite, radius: float, height: float) -> PocketMap:
-        points, gaps, before, after = self._sample(site, radius, height, CLOSE_BY)
-        outside = _first_part(after)
-        if not outside.any() or (outside != after).any():
-            points, gaps, before, after = self._sample(site, radius, height, SURROUNDINGS)
+        for radii in WINDOWS:
+            points, gaps, before, after = self._sample(site, radius, height, radii)
             border = np.pad(np.zeros((len(after) - 2,) * 2, bool), 1, constant_values=True)
             outside = _flood_fill(after, border)
+            if outside.any() and (_first_part(outside) == outside).all():
+                break
         if not outside.any():  # the whole level is smaller than the grid, and its largest part is the open
             rest = after.copy()
             while rest.sum() > outside.sum():

@@ -45,13 +45,14 @@ class SiteExchange:
 
     def exchange(self, rows: list[int], jobs: dict[int, Job]) -> None:
         """Exchange the targets of those in a crowd who are alike, and work in one wood."""
-        units, alike = self._units, dict[Hashable, list[int]]()
-        for row in rows:
-            site = jobs[row].target
-            assert isinstance(site, FactorySite)
-            wood = next(self._sites.clusters_round(site, units.vision.item(row)))
-            floor = round(units.z.item(row) / units.height.item(row))
-            alike.setdefault((wood, units.type.item(row), units.team.item(row), floor), []).append(row)
+        units, alike, woods = self._units, dict[Hashable, list[int]](), dict[Hashable, object]()
+        floors = np.rint(units.z[rows] / units.height[rows])
+        columns = (each.tolist() for each in (units.vision[rows], units.type[rows], units.team[rows], floors))
+        for row, vision, *kind in zip(rows, *columns, strict=True):
+            if ((site := jobs[row].target), vision) not in woods:
+                assert isinstance(site, FactorySite)
+                woods[site, vision] = next(self._sites.clusters_round(site, vision))
+            alike.setdefault((woods[site, vision], *kind), []).append(row)
         for members in alike.values():
             if len(members) >= MIN_CROWD:
                 self._rematch(members, jobs)
