@@ -62,7 +62,8 @@ def test_a_bridge_is_taken_over_mud_and_a_wall_still_counts():
     assert found.complete and found.profile[1].max() == 3 and length(found.corners) < 57
 
 
-def test_a_company_takes_the_road_too():
-    units = [walker(f"u{n}", (-30 - 1.2 * (n // 3), 1.2 * (n % 3), 0)) for n in range(9)]
+@pytest.mark.parametrize("y", [-0.6, -0.3, 0, 0.4])
+def test_a_company_takes_the_road_too(y):
+    units = [walker(f"u{n}", (-30 - 1.2 * (n // 3), y + 1.2 * (n % 3), 0)) for n in range(9)]
     world = world_on(terrain_of(FIELD, (quad(-40, 40, 8, 14), 2.5)), *units)
-    assert len(send(world, [unit.id for unit in units], (30, 0))) / 30 < 18
+    assert len(send(world, [unit.id for unit in units], (30, 0))) / 30 < 15

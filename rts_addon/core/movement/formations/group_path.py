@@ -100,6 +100,8 @@ class GroupPath:
         for pick in (np.maximum, np.maximum, np.minimum, np.minimum, np.minimum):
             padded = np.concatenate([free_widths[:, :1], free_widths, free_widths[:, -1:]], axis=1)
             free_widths = pick(pick(padded[:, :-2], padded[:, 2:]), free_widths)
+        if navigator.ground.has_speeds:  # a file that aimed at the very edge of a road would stay beside it
+            free_widths -= np.minimum(size[0], free_widths.mean(axis=0))
         self._free_widths = free_widths
 
     def width_share(self, station: Floats) -> Floats:
