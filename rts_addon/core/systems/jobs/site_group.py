@@ -20,13 +20,18 @@ class SiteGroup(Generic[Site]):
         self.sites, self._has_floors = list(sites), has_floors
         self._centres = np.array([site.centre for site in sites], complex)
         self._radii, self._z = np.array([site.radius for site in sites]), np.array([site.z for site in sites])
-        self._outlined = [(index, site.outline) for index, site in enumerate(sites) if site.outline]
+        self._outlined = np.flatnonzero([site.outline is not None for site in sites])
 
     def distances(self, point: complex, z: float) -> Floats:
-        """Estimate the walk to each rim: the straight line, and more for a climb to another floor."""
+        """Estimate the walk to each rim: the straight line, and more for a climb to another floor.
+
+        An outline is measured only if it could be the nearest. The others count as their bounding circles.
+        """
         gaps = np.abs(self._centres - point) - self._radii
-        for index, outline in self._outlined:
-            gaps[index] = outline.nearest(np.array([point]))[1].item()
+        if len(outlined := self._outlined):
+            for index in outlined[gaps[outlined] <= (gaps + 2 * self._radii).min()].tolist():
+                if outline := self.sites[index].outline:
+                    gaps[index] = outline.nearest(np.array([point]))[1].item()
         return gaps + CLIMB_FACTOR * np.nan_to_num(np.abs(self._z - z)) if self._has_floors else gaps
 
     def cluster_round(self, site: StaticTarget, link: float) -> "SiteGroup[Site]":
