@@ -5,7 +5,8 @@ is.
 
 The copy is made breadth first and in batches. Objects are first copied shallowly, and a queue then replaces
 what they refer to. A batch is all objects of one type that one field or one container holds, such as the
-paths of all groups, so the loops over objects run inside `map` and `zip` and not in Python.
+paths of all groups, so the loops over objects run inside `map` and `zip` and not in Python. A batch has a
+fixed cost too, so the fields of all one-of-a-kind objects at one depth of the graph make one batch.
 
 A class can spare the copy a look at every item of a long dict, by annotating that attribute in its body.
 """
@@ -14,7 +15,7 @@ import copy
 import inspect
 import sys
 import weakref
-from collections import ChainMap, deque
+from collections import ChainMap, defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Mapping
 from enum import Enum
 from functools import cache
@@ -28,8 +29,8 @@ import numpy as np
 from .base.array_copies import ArrayCopies
 
 LARGE_BYTES = 4096  # the size from which an array is worth comparing with an earlier copy
-BY_FIELD_FROM = 8  # objects of one class; fewer have all their fields copied as one batch
-LONG = 256  # items; a container of as many is a batch of its own, since all of them may be shared
+BY_FIELD_FROM = 8  # objects of one class; the fields of fewer go into a mixed batch
+LONG = 64  # items; a container of as many is a batch of its own, since all of them may be shared
 INSTANCE_BYTES, ARRAY_BYTES = 48, 112  # besides its dict, or its data
 
 _IMMUTABLE = frozenset({int, float, complex, bool, str, bytes, type(None), slice, FunctionType})
@@ -56,6 +57,7 @@ class Cloner:
         self._shared_types: set[Any] = set(_IMMUTABLE)  # those of the types met so far that are not copied
         self._copied: set[type] = set()
         self._unfinished: deque[tuple[Callable[[list[Any]], None], list[Any]]] = deque()  # shallow copies
+        self._mixed: list[dict[Any, Any]] = []  # unfinished too, and too few to be batches of their own
         self._copies = {id(original): substitute for original, substitute in substitutes}
         self._large = large or ArrayCopies()
 
@@ -66,9 +68,12 @@ class Cloner:
 
     def finish(self) -> None:
         """Make all shallow copies deep."""
-        while self._unfinished:
-            finish, batch = self._unfinished.popleft()
-            finish(batch)
+        while self._unfinished or self._mixed:
+            while self._unfinished:
+                finish, batch = self._unfinished.popleft()
+                finish(batch)
+            mixed, self._mixed = self._mixed, []
+            self._finish_dicts(mixed)
 
     def copies_of(self, values: list[Any]) -> list[Any]:
         """Return the copy of each value, shallow until `finish`. If all are shared, it is `values`."""
@@ -79,11 +84,14 @@ class Cloner:
         ids = list(map(id, values))
         if len(copied) == len(kinds) and all(map(self._copies.__contains__, ids)):
             return list(map(self._copies.__getitem__, ids))
-        fresh = dict(zip(ids, values, strict=True))
+        fresh = dict(
+            compress(zip(ids, values, strict=True), map(set(copied).__contains__, map(type, values)))
+        )
         for key in fresh.keys() & self._copies.keys():
             del fresh[key]
-        for kind in copied:
-            batch = list(fresh.values() if len(kinds) == 1 else _of_type(kind, fresh.values()))
+        batches: dict[type, list[Any]] = defaultdict(list)
+        run_all(map(list.append, map(batches.__getitem__, map(type, fresh.values())), fresh.values()))
+        for kind, batch in batches.items():
             if len(copied) > 1:  # a tuple, a method or a view of an earlier batch may have led to some
                 batch = [each for each in batch if id(each) not in self._copies]
             if batch:
@@ -120,19 +128,34 @@ class Cloner:
             duplicates = list(map(methodcaller("copy"), batch))
             self.size += _size_of(duplicates)
             finish = self._finish_dicts if issubclass(kind, dict) else self._finish_collections
-            self._unfinished.append((finish, [each for each in duplicates if 0 < len(each) < LONG]))
+            if short := [each for each in duplicates if 0 < len(each) < LONG]:
+                self._unfinished.append((finish, short))
             self._unfinished.extend((finish, [each]) for each in duplicates if len(each) >= LONG)
             return duplicates
         duplicates = list(map(object.__new__, repeat(kind, len(batch))))
         fields = [each.__dict__.copy() for each in batch]
         run_all(map(object.__setattr__, duplicates, repeat("__dict__"), fields))
         self.size += INSTANCE_BYTES * len(batch) + _size_of(fields)
-        for name, table in product(_flat_dicts_of(kind, self._shared), fields):
-            if (flat := table.get(name)) and id(flat) not in self._copies:
-                self._copies[id(flat)] = flat.copy()
-                self.size += sys.getsizeof(flat)
-        self._unfinished.append((self._finish_fields, fields))
+        for (name, depth), table in product(_plain_dicts_of(kind, self._shared), fields):
+            if table.get(name):
+                self._plain_dict(table[name], depth)
+        if len(fields) < BY_FIELD_FROM:
+            self._mixed += fields
+        else:
+            self._unfinished.append((self._finish_fields, fields))
         return duplicates
+
+    def _plain_dict(self, table: dict[Any, Any], depth: int) -> dict[Any, Any]:
+        """Copy dicts that are nested so deep, without a look at their keys or the innermost values."""
+        if id(table) not in self._copies:
+            self.size += sys.getsizeof(table)
+            self._copies[id(table)] = (
+                {key: self._plain_dict(inner, depth - 1) for key, inner in table.items()}
+                if depth > 1
+                else table.copy()
+            )
+        duplicate: dict[Any, Any] = self._copies[id(table)]
+        return duplicate
 
     def _frozen(self, value: Any) -> Any:
         """Copy a tuple, a named tuple or a frozen set, unless all that it holds is shared."""
@@ -145,7 +168,7 @@ class Cloner:
     def _finish_fields(self, tables: list[dict[str, Any]]) -> None:
         """Replace what instances of one class refer to, a field at a time if all have the same fields."""
         names = list(tables[0])
-        if len(tables) < BY_FIELD_FROM or not all(map(names.__eq__, map(list, tables))):
+        if not all(map(names.__eq__, map(list, tables))):
             self._finish_dicts(tables)
             return
         values = list(chain.from_iterable(map(dict.values, tables)))
@@ -228,21 +251,26 @@ def are_constant(hints: Iterable[Any], shared: tuple[type, ...]) -> bool:
     return all(
         are_constant(get_args(hint), shared)
         if get_origin(hint) in (Union, UnionType, tuple, frozenset, Mapping)
-        else hint in (None, Ellipsis) or (isinstance(hint, type) and is_shared(hint, shared))
+        else hint in (None, Ellipsis)
+        or (isinstance(kind := get_origin(hint) or hint, type) and is_shared(kind, shared))
         for hint in hints
     )
 
 
-def is_flat_dict(hint: Any, shared: tuple[type, ...]) -> bool:
-    """Whether the annotation is that of a dict of which a shallow copy will do."""
-    return get_origin(hint) is dict and are_constant(get_args(hint), shared)
+def dict_depth(hint: Any, shared: tuple[type, ...]) -> int:
+    """Return 1 for the annotation of a dict of constants, 2 for a dict of those, and so on. Otherwise 0."""
+    if get_origin(hint) is not dict or not are_constant(get_args(hint)[:1], shared):
+        return 0
+    values = get_args(hint)[1]
+    inner = dict_depth(values, shared)
+    return inner + 1 if inner or are_constant([values], shared) else 0
 
 
 @cache
-def _flat_dicts_of(kind: Any, shared: tuple[type, ...]) -> list[str]:
-    """Return the attributes that a class annotates as such dicts."""
+def _plain_dicts_of(kind: Any, shared: tuple[type, ...]) -> list[tuple[str, int]]:
+    """Return the attributes that a class annotates as such dicts, each with its depth."""
     hints = ChainMap(*map(inspect.get_annotations, kind.__mro__))
-    return [name for name, hint in hints.items() if is_flat_dict(hint, shared)]
+    return [(name, depth) for name, hint in hints.items() if (depth := dict_depth(hint, shared))]
 
 
 def _of_type(kind: type, values: Collection[Any]) -> Iterable[Any]:

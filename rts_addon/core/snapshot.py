@@ -1,14 +1,18 @@
 """A saved state of an object graph, which is quick to take and can be restored any number of times.
 
-Most of a deep copy of a large game goes on its records: thousands of jobs, sites and approach slots, each of
+Most of a deep copy of a large game goes on its records: thousands of jobs and sites, each of
 which has to be made anew and pointed at the copies of the others. Most checkpoints are never restored, so a
 snapshot leaves that work to the restore. It writes down the records' fields, and copies the rest of the
 graph, in which each record stands for itself. The game goes on changing those records, but the snapshot uses
 only their identity. A restore makes a new record for each, and copies the rest again with those in place.
 
-A record is a dataclass of several fields that is compared by identity. A field whose annotation allows
+A record is a dataclass that is compared by identity. A field whose annotation allows
 nothing that changes in place is not looked into. A `Mapping` counts as never changed, and a `dict` as the
 record's own.
+
+The fields that a class lists in `REVISED`, such as where a tree stands, are not even written down. They
+change only through an undo log in the field `revisions`, so a restore reads them from the record itself, and
+undoes what has been logged since. The values must be immutable.
 """
 
 from collections.abc import Collection, Iterable
@@ -21,7 +25,7 @@ from typing import Any, Generic, TypeVar, get_type_hints
 import numpy as np
 
 from .base.array_copies import ArrayCopies
-from .cloning import Cloner, are_constant, is_flat_dict, run_all
+from .cloning import Cloner, are_constant, dict_depth, run_all
 
 RECORD_BYTES = 300  # of a record that only a snapshot still keeps alive
 DICT_BYTES = 250  # of a dict of a few items
@@ -74,13 +78,15 @@ class _Table:
     def __init__(self, records: Collection[Any], uncopied: Classes, cloner: Cloner) -> None:
         self.records = _packed(records)
         self._class: type = type(self.records[0])
-        self._hints = hints = _hints_of(self._class)  # type: ignore[arg-type]  # a class is hashable
+        self._revised: tuple[str, ...] = getattr(self._class, "REVISED", ())
+        self._hints = hints = _saved_fields(self._class)  # type: ignore[arg-type]  # a class is hashable
         # One call reads all fields of a record, while it is in the processor's cache.
-        cells = _packed(chain.from_iterable(map(attrgetter(*hints), records)), len(records) * len(hints))
+        rows = map(attrgetter(*hints), records)
+        cells = _packed(chain.from_iterable(rows) if len(hints) > 1 else rows, len(records) * len(hints))
         self._columns = dict(zip(hints, cells.reshape(len(records), -1).T, strict=True))
         self.size = RECORD_BYTES * len(records) + cells.nbytes
         for name, column in self._columns.items():
-            if is_flat_dict(hints[name], uncopied):
+            if dict_depth(hints[name], uncopied) == 1:
                 column[:] = _packed(map(dict.copy, column), len(records))
                 self.size += DICT_BYTES * len(records)
             elif not are_constant([hints[name]], uncopied):
@@ -93,11 +99,21 @@ class _Table:
         """Set the fields of a new record for each of `records`."""
         for name, hint in self._hints.items():
             values = self._columns[name].tolist()
-            if is_flat_dict(hint, shared):
+            if dict_depth(hint, shared) == 1:
                 values = list(map(dict.copy, values))
             elif not are_constant([hint], shared):
                 values = cloner.copies_of(values)
             run_all(map(setattr, blanks, repeat(name), values))
+        if self._revised:
+            self._fill_revised(blanks)
+
+    def _fill_revised(self, blanks: list[Any]) -> None:
+        for name in self._revised:
+            run_all(map(setattr, blanks, repeat(name), map(attrgetter(name), self.records)))
+        for blank, record in zip(blanks, self.records, strict=True):
+            if record.revisions is not blank.revisions:
+                for name, value in reversed(record.revisions[len(blank.revisions) :]):
+                    setattr(blank, name, value)
 
 
 def _packed(objects: Iterable[Any], count: int = -1) -> np.ndarray:
@@ -106,6 +122,7 @@ def _packed(objects: Iterable[Any], count: int = -1) -> np.ndarray:
 
 
 @cache
-def _hints_of(kind: type) -> dict[str, Any]:
-    hints = get_type_hints(kind)
-    return {field.name: hints[field.name] for field in fields(kind)}
+def _saved_fields(kind: type) -> dict[str, Any]:
+    """Return the annotation of each field that a snapshot writes down. An undo log counts as a constant."""
+    hints, revised = get_type_hints(kind) | {"revisions": tuple[()]}, getattr(kind, "REVISED", ())
+    return {field.name: hints[field.name] for field in fields(kind) if field.name not in revised}

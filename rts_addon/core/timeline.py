@@ -37,12 +37,13 @@ from .snapshot import Snapshot
 from .systems.approach.slots import ApproachSlots
 from .systems.approach.targets import StaticTarget
 from .systems.jobs.job import Job
+from .systems.jobs.site_group import SiteGroup
 from .world import World
 
 MEMORY = 256 * 2**20  # bytes; past this, every other checkpoint is dropped
 RECENT = to_ticks(6)  # ticks whose events are at hand after a seek, for what is still on show
 SPACING = 32  # ticks between checkpoints, at the least
-EVENT_SIZE = 200  # bytes
+EVENT_SIZE, SLOTS_SIZE = 200, 1000  # bytes of an event, and of the approach slots round one destination
 # A large level or workforce is copied less often, so that copying stays a small share of playing.
 OBJECTS_PER_TICK = 200
 
@@ -60,9 +61,10 @@ _SHARED = (
     Step,
     MoveRequest,
     Outline,
+    ApproachSlots,  # once they are frozen
 )
 # There are thousands of these, so a checkpoint saves their fields and does not copy them. See `snapshot`.
-_RECORDS = (Job, StaticTarget, ApproachSlots)
+_RECORDS = (Job, StaticTarget, SiteGroup)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +76,7 @@ class _Checkpoint:
     recent: tuple[list[Event], ...]
     large: dict[int, np.ndarray]  # the large arrays, as in `ArrayCopies.by_id`
     own_size: int  # of those, and of the recent events, that the checkpoint before does not share
+    slots_size: int  # as if it shared none
     meshes: list[NavMesh]  # shared with the checkpoint before, if none has changed since
     mesh_size: int
     notes: dict[str, Any] = field(default_factory=dict)
@@ -98,7 +101,8 @@ class Timeline:
     @property
     def memory_used(self) -> int:
         meshes = {id(checkpoint.meshes): checkpoint.mesh_size for checkpoint in self._checkpoints}
-        return sum(each.world.size + each.own_size for each in self._checkpoints) + sum(meshes.values())
+        sizes = (each.world.size + each.own_size + each.slots_size for each in self._checkpoints)
+        return sum(sizes) + sum(meshes.values())
 
     @property
     def notes(self) -> dict[str, Any] | None:
@@ -183,10 +187,12 @@ class Timeline:
         caches: list[tuple[Any, Any]] = [(cache, None) for cache in world.navigator.caches()]
         substitutes = [*zip(live, saved, strict=True), *caches, *_constant_tables(world)]
         large = ArrayCopies(self._last_large(), self._spares)
+        (chooser := world.game.approach.chooser).freeze()
         kept = Snapshot(world, _SHARED, _RECORDS, _records_of(world), substitutes, large)
         changed = self._new_array_sizes(large.by_id)
-        self._add(_Checkpoint(world.tick, kept, tuple(self.recent), large.by_id, 0, saved, mesh_size))
-        objects = kept.objects + kept.records + mesh_cloner.objects
+        recent, slots_size = tuple(self.recent), SLOTS_SIZE * len(chooser.slots)
+        self._add(_Checkpoint(world.tick, kept, recent, large.by_id, 0, slots_size, saved, mesh_size))
+        objects = kept.objects + kept.records + len(chooser.slots) + mesh_cloner.objects
         self._next_checkpoint = world.tick + max(self._spacing, objects // OBJECTS_PER_TICK)
         self._thin_out()
         room = self._memory - self.memory_used
@@ -267,9 +273,12 @@ def _stamp(meshes: list[NavMesh]) -> list[tuple[NavMesh, int]]:
 
 
 def _records_of(world: World) -> list[Collection[Any]]:
-    """Return the records that may still change. A bare point never does, nor a site that has been removed."""
+    """Return the records that may still change.
+
+    A bare point never does, nor a `SiteGroup`, a store that has been removed or a chunk that is gathered.
+    """
     game = world.game
-    tables = game.job_system.jobs, game.approach.chooser.slots, game.sites.factories, game.sites.stores
+    tables = game.job_system.jobs, game.sites.factories, game.sites.stores
     return [table.values() for table in tables]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from rts_addon.core.base.array_copies import ArrayCopies, SpareBuffers
 from rts_addon.core.snapshot import Snapshot
+from rts_addon.core.systems.approach.targets import StaticTarget
 
 
 @dataclass(eq=False)
@@ -31,18 +32,32 @@ def test_records_come_back_as_they_were_and_refer_to_each_other():
         assert (b.link, b.avoided, b.by_name) == (a, {a}, {"a": a})
 
 
+def test_revised_fields_come_back_as_they_were_at_each_snapshot():
+    site, snapshots = StaticTarget("oak", 0j, 1), []
+    for step in range(1, 4):
+        snapshots.append(Snapshot(site, (), (StaticTarget,), [[site]]))
+        site.revise(centre=step * 1j)
+        site.revise(centre=complex(step), radius=step + 1)
+    twins = [snapshot.restore() for snapshot in snapshots]
+    assert [(twin.id, twin.centre, twin.radius) for twin in twins] == [("oak", n, n + 1) for n in range(3)]
+
+
 class Registry:
     names: dict[int, None]
+    by_team: dict[str, dict[int, None]]
 
     def __init__(self):
         self.names = self.same_names = {1: None}
+        self.by_team = {"red": self.names, "blue": {2: None}}
 
 
 def test_an_annotated_dict_is_copied_once():
     registry = Registry()
     snapshot = Snapshot(registry, (), (), [])
     registry.names.clear()
+    registry.by_team["blue"].clear()
     twin = snapshot.restore()
+    assert twin.by_team["blue"] == {2: None} and twin.by_team["red"] is twin.names
     assert twin.names == {1: None} and twin.same_names is twin.names
 
 

@@ -10,6 +10,8 @@ import pytest
 
 from rts_addon.core import Move, Stop, Target, World
 from rts_addon.core.base.clock import DT
+from rts_addon.core.scenario.entities import Factory, Store
+from rts_addon.core.scenario.orders import Edit, LevelEdit
 from rts_addon.core.snapshot import Snapshot
 from rts_addon.core.systems.approach.slots import ApproachSlots
 from rts_addon.core.systems.approach.targets import StaticTarget
@@ -66,8 +68,72 @@ def test_a_restored_world_shares_no_job_or_site_and_has_them_as_they_were():
         timeline.seek(0)
         timeline.seek(tick)
         restored = every_record(timeline.world)
-        assert set(restored).isdisjoint(every_record(played))
+        shared = set(restored).intersection(every_record(played))
+        assert all(isinstance(each, ApproachSlots) for each in shared)
         assert sorted(map(repr, restored)) == sorted(map(repr, every_record(straight)))
+
+
+def logging_camp(chance):
+    """Trees are felled, and moved or removed under the axe. Workers are called off with half a load."""
+    names = tuple(f"w{n}" for n in range(8))
+    trees = [
+        factory(f"oak{n}", "chop_wood", 4 + 3 * (n % 3), 3 * (n // 3), amount=12, drops_chunks=n % 2 == 0)
+        for n in range(9)
+    ]
+    world = world_of(*(unit(name, 0, y) for y, name in enumerate(names)), factories=trees, stores=[CAMP])
+    orders = [Target(names, "oak0")]
+    for second in range(1, 24):
+        tree, some = f"oak{chance.randrange(9)}", tuple(chance.sample(names, 2))
+        moved = Factory(tree, "chop_wood", (chance.uniform(3, 9), chance.uniform(-9, -3)), amount=15)
+        edits = {
+            1: LevelEdit(remove=(tree,)),
+            2: LevelEdit(factories=(moved,)),
+            3: LevelEdit(stores=(Store("camp", (-4, chance.uniform(-3, 3))),)),
+        }
+        orders += [Stop(some, time=second - 0.5), Target(some, tree, time=second)]
+        orders += [Edit(edits[second % 6], time=second)] if second % 6 in edits else []
+    return replace(world.scenario, orders=tuple(orders))
+
+
+def sites_and_totals(world):
+    return world.state_hash(), world.resources(), sorted(map(repr, every_record(world)))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_seeks_among_felled_trees_gathered_chunks_and_removed_sites_equal_a_straight_play(seed):
+    chance = random.Random(seed)
+    scenario, ticks = logging_camp(chance), range(SPACING, 25 * SPACING, SPACING)
+    world, expected, retired, kinds = World(scenario), {}, {}, set()
+    while world.tick < ticks[-1]:
+        live = {record for table in _records_of(world) for record in table}
+        world.step()
+        kinds.update(event.kind for event in world.events)
+        retired |= {record: dict(vars(record)) for record in live.difference(*_records_of(world))}
+        if world.tick in ticks:
+            expected[world.tick] = sites_and_totals(world)
+    assert {"dropped", "emptied", "delivered"} <= kinds
+    assert {type(record).__name__ for record in retired} == {"Job", "FactorySite", "StoreSite"}
+    assert all(vars(record) == fields for record, fields in retired.items())
+
+    timeline = Timeline(scenario)
+    for tick in (ticks[-1], *chance.sample(ticks, len(ticks))):
+        timeline.seek(tick)
+        assert sites_and_totals(timeline.world) == expected[tick]
+        timeline.seek(tick + chance.randrange(12))  # which writes to what was restored
+
+
+def test_approach_slots_are_shared_with_a_checkpoint_until_they_change():
+    orders = [{"units": ["a"], "target": "oak"}]
+    timeline = Timeline(world_of(unit("a", -30), factories=[factory()], orders=orders).scenario)
+    timeline.seek(SPACING)
+    (slots,) = timeline.world.game.approach.chooser.slots.values()
+    timeline.give(Stop(("a",)))
+    timeline.seek(SPACING + 2)
+    assert not timeline.world.game.approach.chooser.slots
+    timeline.seek(SPACING)
+    assert list(timeline.world.game.approach.chooser.slots.values()) == [slots] and list(
+        slots.approaching
+    ) == [0]
 
 
 def test_a_checkpoint_copies_no_object_for_each_worker():

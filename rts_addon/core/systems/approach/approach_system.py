@@ -111,7 +111,7 @@ class ApproachSystem(UnitState):
         self.walking[row] = self.waiting[row] = self.held_up[row] = self.failed[row] = False
         if (destination := self.destination.pop(row, None)) is None:
             return
-        slots = self.chooser.slots[destination]
+        slots = self.chooser.editable(destination)
         if self.chooser.leave(row, destination):
             if isinstance(destination, int):
                 self.surrounded[destination] = False

@@ -185,7 +185,7 @@ class GoalPlanner(UnitState):
             walks.surrounded[destination] |= walks.waiting[row]
         elif destination.places and placement is Placement.SLOT:
             walks.reserved_slot[row] = goal
-        slots = walks.chooser.slots[destination]
+        slots = walks.chooser.editable(destination)
         if placement is Placement.QUEUE and not slots.overfull and not self._units.fighting[row]:
             walks.overfull[list(slots.approaching)] = slots.overfull = True
         return goal

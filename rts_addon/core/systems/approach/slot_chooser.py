@@ -25,24 +25,39 @@ class Placement(Enum):
 
 
 class SlotChooser(UnitState):
-    """Keeps the slots round every destination that some unit approaches."""
+    """Keeps the slots round every destination that some unit approaches.
 
+    They are copied on write, so that checkpoints can share them: change only what `editable` returns.
+    """
+
+    slots: dict[Destination, ApproachSlots]
     _barred: dict[int, int] = by_row()  # by row: the sectors that it has found no way to
 
     def __init__(self, units: Units, navigator: Navigator, reach: ReachTest) -> None:
         units.table.attach(self)
         self._units, self._navigator, self._reach = units, navigator, reach
-        self.slots: dict[Destination, ApproachSlots] = {}
+        self.slots, self._epoch = {}, 0
+
+    def freeze(self) -> None:
+        """Never change the present `ApproachSlots` objects again."""
+        self._epoch += 1
+
+    def editable(self, destination: Destination) -> ApproachSlots:
+        slots = self.slots[destination]
+        if slots.epoch != self._epoch:
+            slots = self.slots[destination] = slots.copy(self._epoch)
+        return slots
 
     def join(self, row: int, destination: Destination) -> ApproachSlots:
         if destination not in self.slots:
-            self.slots[destination] = ApproachSlots()
-        self.slots[destination].approaching[row] = None
-        return self.slots[destination]
+            self.slots[destination] = ApproachSlots(self._epoch)
+        slots = self.editable(destination)
+        slots.approaching[row] = None
+        return slots
 
     def leave(self, row: int, destination: Destination) -> bool:
         """Free what the unit holds, and return whether that was a working slot."""
-        slots = self.slots[destination]
+        slots = self.editable(destination)
         del slots.approaching[row]
         if not slots.approaching:
             del self.slots[destination]
@@ -67,7 +82,7 @@ class SlotChooser(UnitState):
 
     def hold_nearest(self, row: int, destination: Destination) -> None:
         """Hold the slot in which the unit stands."""
-        slots, radius = self.slots[destination], self._units.radius.item(row)
+        slots, radius = self.editable(destination), self._units.radius.item(row)
         ring = self._reach.ring(destination, row, SLOT_GAP)
         slots.waiting.pop(row, None)
         slots.working[row] = slot_at(ring.sector_near(self._units.point.item(row)), ring.half_width(radius))
@@ -76,7 +91,7 @@ class SlotChooser(UnitState):
         self, row: int, destination: Destination, claims: bool, waits: bool
     ) -> tuple[complex, Placement]:
         """Return the unit's goal. One that `claims` a slot and finds none either `waits` or crowds in."""
-        slots, point, radius = self.slots[destination], self._units.point.item(row), self._size(row)[0]
+        slots, point, radius = self.editable(destination), self._units.point.item(row), self._size(row)[0]
         version, barred = slots.walled.get(self._size(row), (None, 0))
         barred = barred * (version == self._navigator.version) | self._barred.get(row, 0)
         slots.working.pop(row, None)
@@ -116,7 +131,7 @@ class SlotChooser(UnitState):
                 if isinstance(ring, int):  # it may be somewhere else in a moment
                     self._barred[row] = sectors_without(good)
                 else:
-                    slots = self.slots[ring]
+                    slots = self.editable(ring)
                     slots.walled = {**slots.walled, self._size(row): (version, sectors_without(good))}
         return [key not in unknown for key in keys]
 

@@ -121,6 +121,7 @@ def find_slot(holders: Holders, wanted: int, half: int, barred: int, places: int
 class ApproachSlots:
     """The two rings round one destination, and the units that are approaching it."""
 
+    epoch: int = field(repr=False)  # that of the `SlotChooser` which may change it
     overfull: bool = False  # more units have come than can even wait round it
     working: Holders = field(default_factory=dict)
     waiting: Holders = field(default_factory=dict)
@@ -129,6 +130,10 @@ class ApproachSlots:
     # By a unit's shape and medium: the navigator's version, and the sectors that walls bar. It is replaced
     # and never changed.
     walled: Mapping[tuple[float, ...], tuple[int, int]] = field(default_factory=dict)
+
+    def copy(self, epoch: int) -> "ApproachSlots":
+        holders = self.working.copy(), self.waiting.copy(), self.approaching.copy()
+        return ApproachSlots(epoch, self.overfull, *holders, self.room, self.walled)
 
 
 def _rotate(sectors: int, by: int) -> int:

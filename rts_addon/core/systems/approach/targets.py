@@ -1,7 +1,8 @@
 """What a unit can walk up to, and the distances at which it stops, waits and works."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import nan
+from typing import Any, ClassVar
 
 from ...navigation.geometry.outline import Outline
 
@@ -18,12 +19,24 @@ CLIMB_FACTOR = 3.0  # in a guess at which is nearest, a rise to another floor co
 class StaticTarget:
     """Something that does not move and that units walk up to: a Job Factory, a store, or a bare point."""
 
+    # These fields change only through `revise`, so a checkpoint need not save them.
+    REVISED: ClassVar[tuple[str, ...]] = ("id", "centre", "radius", "places", "z", "outline")
+
     id: str
     centre: complex
     radius: float
     places: int | None = None  # how many units may work at it at once; as many as fit if None
     z: float = nan  # the height of its floor; with NaN it stands on every floor, like a pillar
     outline: Outline | None = None  # its footprint, if that is not the disc
+    # An undo log: each field that has been revised, with the value that it had before.
+    revisions: tuple[tuple[str, Any], ...] = field(default=(), kw_only=True, repr=False)
+
+    def revise(self, **values: Any) -> None:
+        """Change some of the `REVISED` fields."""
+        for name, value in values.items():
+            if (old := getattr(self, name)) is not value:
+                self.revisions += ((name, old),)
+                setattr(self, name, value)
 
 
 Destination = int | StaticTarget  # a unit's row, or something that stands still

@@ -27,6 +27,8 @@ _FINISH_EVENTS: dict[str, Kind] = {BUILT: "built", REPAIRED: "repaired"}  # by t
 class FactorySite(StaticTarget):
     """The state of one Job Factory during play. `spec` is what the scenario says of it."""
 
+    REVISED = (*StaticTarget.REVISED, "spec", "kind", "dropped")
+
     spec: Factory
     kind: JobType
     amount: int  # still to be cut, picked up or worked through
@@ -103,6 +105,9 @@ class SiteRegistry:
 
     factories: dict[str, FactorySite]
     chunks: dict[str, FactorySite]  # those of `factories` that were dropped
+    _offering: dict[str, dict[FactorySite, None]]  # by job
+    # A cache: by job, then by a site and the widest gap in its cluster.
+    _clusters: dict[str, dict[tuple[FactorySite, float], SiteGroup[FactorySite]]]
 
     def __init__(
         self,
@@ -121,10 +126,9 @@ class SiteRegistry:
         self._chunks_dropped = 0
         self.depleted: list[FactorySite] = []  # emptied, and still in the way
         self._next_clearing = 0
-        self._offering: dict[str, dict[FactorySite, None]] = {}  # by job
-        # Caches: by job; by job, then a site and the widest gap in its cluster; by team.
+        self._offering, self._clusters = {}, {}
+        # Caches, by job and by team.
         self._groups: dict[str, SiteGroup[FactorySite]] = {}
-        self._clusters: dict[str, dict[tuple[FactorySite, float], SiteGroup[FactorySite]]] = {}
         self._store_groups: dict[str, SiteGroup[StoreSite]] = {}
         self.rising: dict[FactorySite, int] = {}  # about to become obstacles; with the tick since when
         for site in self.factories.values():
@@ -138,7 +142,8 @@ class SiteRegistry:
         if sites:
             points, z = to_pairs([site.centre for site in sites]), np.array([site.z for site in sites])
             for site, floor in zip(sites, self._navigator.height_at(points, z).tolist(), strict=True):
-                site.z = floor
+                if floor != site.z:
+                    site.revise(z=floor)
 
     def offering(self, job: str) -> SiteGroup[FactorySite]:
         """Return the Job Factories that offer this job."""
@@ -192,8 +197,7 @@ class SiteRegistry:
             self._chunks_dropped += 1
         place = (point.real, point.imag, z) if self._navigator.has_floors else (point.real, point.imag)
         spec = Factory(name, GATHER, place, radius, amount, resource=resource)
-        self.factories[name] = self.chunks[name] = chunk = _new_site(spec, self._job_types)
-        chunk.dropped = True
+        self.factories[name] = self.chunks[name] = chunk = _new_site(spec, self._job_types, dropped=True)
         self._open(chunk)
         self._log.note("dropped", name, amount, resource)
         return chunk
@@ -241,9 +245,9 @@ class SiteRegistry:
             return
         site = self.factories.setdefault(piece.id, _new_site(piece, self._job_types))
         site.amount = 0 if site.finished else max(0, site.amount + piece.amount - site.spec.amount)
-        site.spec, site.kind = piece, self._job_types[piece.job]
-        site.centre, site.radius, site.places = complex(*piece.position[:2]), piece.radius, piece.places
-        site.z, site.outline = z_of(piece.position), _outline_of(piece)
+        site.revise(spec=piece, kind=self._job_types[piece.job])
+        site.revise(centre=complex(*piece.position[:2]), radius=piece.radius, places=piece.places)
+        site.revise(z=z_of(piece.position), outline=_outline_of(piece))
         site.present = not site.finished
         if site.present:
             self._open(site)
@@ -288,11 +292,11 @@ class SiteRegistry:
             self._navigator.remove(site.id)
 
 
-def _new_site(spec: Factory, job_types: Mapping[str, JobType]) -> FactorySite:
-    centre, kind = complex(*spec.position[:2]), job_types[spec.job]
-    site = FactorySite(spec.id, centre, spec.radius, spec.places, spec=spec, kind=kind, amount=spec.amount)
-    site.z, site.outline = z_of(spec.position), _outline_of(spec)
-    return site
+def _new_site(spec: Factory, job_types: Mapping[str, JobType], dropped: bool = False) -> FactorySite:
+    shape = complex(*spec.position[:2]), spec.radius, spec.places, z_of(spec.position), _outline_of(spec)
+    return FactorySite(
+        spec.id, *shape, spec=spec, kind=job_types[spec.job], amount=spec.amount, dropped=dropped
+    )
 
 
 def _new_store(store: Store) -> StoreSite:
