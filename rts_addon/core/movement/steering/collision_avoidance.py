@@ -10,7 +10,7 @@ from ...base.arrays import Floats, Ints
 from ...base.geometry2d import Points, dot
 from ..common.agent_state import AgentState
 from ..common.avoidance_priority import avoidance_shares
-from ..common.vectors import length, normalize_or_zero, sum_by_row
+from ..common.vectors import TINY, length, normalize_or_zero, sum_by_row
 from .neighbour_list import NeighbourList
 
 BATCH = 24576  # pairs handled at once, so that the arrays stay in the cache
@@ -73,7 +73,7 @@ def _pair_avoidance(
         contact_distance += np.abs(dot(agents.spine[first], across)) + np.abs(
             dot(agents.spine[second], across)
         )
-    relative *= 1 / (speed * contact_distance)
+    relative *= 1 / (speed * contact_distance + TINY)
     threatens = (np.abs(relative.imag) < MARGIN) & (speed > MIN_CLOSING_SPEED * agents.pace[first])
     ahead, aside = relative.real, relative.imag  # in contact distances
     if len(agents.mobility.capsules):  # and they meet sooner, by as much as they reach along that way
