@@ -21,6 +21,7 @@ from .roadblocks import Roadblocks
 from .search_budget import WORK_PER_TICK, SearchBudget
 
 SHORTCUT_TICKS = 4  # between tries to cut the next corner
+CACHE_TICKS = 12  # between tries to serve the waiting workers from the cache, in a tick that has little else
 CORNER_REACHED = 0.3  # radii
 SHORTCUT_SLACK = 1.01  # on roads and mud, a corner is cut unless that is slower by this factor
 INDIRECT_RATIO = 1.3  # a worker's path this much longer than the straight line may gain from a removed wall
@@ -29,7 +30,7 @@ STUCK_TIME = 0.25  # seconds of stalling; before that, a worker behind a tree ma
 # amount per unit. What they do not use is saved as credit, for a limited number of ticks.
 JOB_WORK, JOB_WORK_PER_UNIT, JOB_CREDIT_TICKS = 38, 0.057, 100
 JOB_BURST = 0.5  # the share of a tick's budget for all searches that saved credit may take
-WORK_PER_BYPASS = 4  # a try takes as long as searching so many mesh edges
+WORK_PER_BYPASS = 6  # a try takes as long as searching so many mesh edges
 CHECKS, CHECKS_PER_UNIT = 50, 0.01  # requests that are checked in a tick
 
 
@@ -215,7 +216,7 @@ class PathFollower(UnitState):
         if not self._job_queue or self._job_credit <= 0:
             return
         rows = np.fromiter(self._job_queue, int)
-        if tick % (3 * SHORTCUT_TICKS) == 0 and len(rows) > SHORTCUT_TICKS:
+        if tick % CACHE_TICKS == CACHE_TICKS - 1 and len(rows) > SHORTCUT_TICKS:
             self._try_cache(np.roll(rows[self.independent[rows] & agents.walking[rows]], tick * 7))
             rows = np.fromiter(self._job_queue, int)
         budget.charge(other_work + int(JOB_BURST * WORK_PER_TICK - self._job_work))  # more for a large army
