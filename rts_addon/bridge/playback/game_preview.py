@@ -90,6 +90,12 @@ class GamePreview(Preview):
         return self._selection.ids
 
     @property
+    def selection_revision(self) -> int:
+        """It changes with the selection, but for deaths, and at a seek or when rows change hands."""
+        self._selection.follow(self.world.units)
+        return self._selection.revision
+
+    @property
     def building(self) -> BuildingReport | None:
         """The selected building."""
         name = self._selection.building

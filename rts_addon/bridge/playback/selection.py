@@ -18,6 +18,7 @@ class UnitSelection:
         self._unit_ids = units.ids
         self.mask: Bools = np.zeros(len(units), bool)
         self.building: str | None = None
+        self.revision = 0  # grows when units are chosen or rows change hands, but not when some die
         self._team = ""
         self._cached_mask = self.mask.copy()
         self._cached_ids: tuple[str, ...] = ()
@@ -32,6 +33,7 @@ class UnitSelection:
     def choose(self, units: Units, mask: Bools) -> None:
         """Select the units in a mask. If it has none, but a building, select that."""
         self.follow(units)
+        self.revision += 1
         self.mask = mask & ~units.building
         self.building = units.ids[mask.argmax()] if mask.any() and not self.mask.any() else None
 
@@ -58,6 +60,7 @@ class UnitSelection:
         if units.ids is not self._unit_ids:
             self.mask, self._unit_ids = mask_of(units, self.ids), units.ids
             self._cached_mask, self._cached_ids = np.zeros_like(self.mask), ()
+            self.revision += 1
 
 
 class UnitGroup:

@@ -19,6 +19,7 @@ FEW = 30  # up to this many numbers in view are shown individually
 MOST_SUMS = 40
 MOST = MOST_SUMS + FEW  # the limit on numbers in view
 FILL_FRACTION = 1 / 3  # of the free places are filled at once, or all numbers would come and go together
+GATHER_SECONDS = 0.29  # for which the hits of a battle may gather, before they are summed
 MAX_SUM_SIZE = 1.25  # the limit on a sum's text size
 
 
@@ -41,13 +42,19 @@ class NumberFilter:
         self.row_of = row_of  # to be replaced as units come into play
         self._shown: list[Number] = []
         self._latest_birth = -math.inf  # the creation time of the latest entry taken in
+        self._next_look = -math.inf  # the time until which new hits are left to gather
         self._entries: Entries = np.zeros(0, ENTRY)
         self._rows: Ints = np.zeros(0, int)  # each entry's unit row
         self._waiting: Bools = np.zeros(0, bool)  # whether each entry has yet to be shown
 
-    def shown(self, time: float, screen: ScreenView) -> list[Number]:
-        """Take in the numbers created since the last call, and return all that the view should draw."""
+    def shown(self, time: float, screen: ScreenView, may_gather: bool = False) -> list[Number]:
+        """Take in the new numbers, and return all that the view should draw.
+
+        With `may_gather`, that is done only every few ticks while the view has a battle and none is favoured.
+        """
         self._shown = [number for number in self._shown if time - number.born < LIFETIME]
+        if may_gather and time < self._next_look and not screen.favoured.any():
+            return self._shown
         if len(new := self._numbers.born_after(self._latest_birth)):
             rows = np.fromiter(map(self.row_of.__getitem__, new["unit"]), int, len(new))
             kept = slice(len(self._rows) + len(new) - len(self._numbers), None)
@@ -59,6 +66,8 @@ class NumberFilter:
             self._show_favoured(screen, fresh, in_view)
             if np.count_nonzero(in_view) <= FEW:
                 self._show_non_overlapping(screen, np.flatnonzero(fresh & in_view & self._waiting), pixels)
+            else:
+                self._next_look = time + GATHER_SECONDS
             self._show_sums(screen, fresh, np.flatnonzero(in_view & self._waiting), pixels, apparent_size)
             self._latest_birth = new["born"][-1]
         return self._shown
@@ -94,8 +103,10 @@ class NumberFilter:
         if not fresh[waiting].any():
             return
         taken = self._occupied(screen)[1]
-        catching_up = np.ptp(self._entries["born"][fresh]) > LIFETIME / 2  # as after a seek
-        if (places := math.ceil((MOST_SUMS - len(taken)) * (1 if catching_up else FILL_FRACTION))) <= 0:
+        free, span = MOST_SUMS - len(taken), np.ptp(self._entries["born"][fresh]) / LIFETIME
+        # Keep up with the numbers that expire in the time that these hits span. After a seek, fill all.
+        places = free if span > 1 / 2 else min(math.ceil(max(free * FILL_FRACTION, MOST_SUMS * span)), free)
+        if places <= 0:
             return
         amounts, counts = self._entries["amount"][waiting], self._entries["counts"][waiting]
         pixels, selected = pixels[waiting], screen.selected[self._rows[waiting]]

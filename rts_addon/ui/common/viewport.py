@@ -34,6 +34,10 @@ class Viewport:
         """Return one that reads the view and the layout from Blender only once, for use in one draw call."""
         return _StillViewport(self.area, self.region)
 
+    def view_stamp(self) -> object:
+        """Return a value that differs whenever a point of the world would be at another pixel."""
+        return self._matrix().tobytes(), self._half_size().tobytes()
+
     def local(self, pixel: Pixel) -> Pixel:
         """Convert a pixel of the window to one of the region."""
         return pixel[0] - self.region.x, pixel[1] - self.region.y
@@ -55,7 +59,7 @@ class Viewport:
         clip = self._clip(points)  # in place from here on, since this runs on whole armies in every frame
         pixels, ahead = clip[:2], clip[2] > 1e-9
         shrink = np.divide(1, clip[2], out=np.ones(len(ahead)), where=ahead)
-        half = np.array([[self.region.width / 2], [self.region.height / 2]])
+        half = self._half_size()
         pixels *= shrink
         pixels *= half
         zoom = shrink * self._focal_length()
@@ -129,6 +133,9 @@ class Viewport:
         matrix = self.region.data.perspective_matrix
         return np.array([matrix[0][:], matrix[1][:], matrix[3][:]])
 
+    def _half_size(self) -> Floats:
+        return np.array([[self.region.width / 2], [self.region.height / 2]])
+
     def _focal_length(self) -> float:
         """The pixels to a unit of length at a depth of 1."""
         return self.region.data.window_matrix[0][0] * self.region.width / 2
@@ -143,6 +150,14 @@ class _StillViewport(Viewport):
     def _matrix(self) -> Floats:
         return self._projection
 
+    def _half_size(self) -> Floats:
+        return self._half
+
+    def _focal_length(self) -> float:
+        return self._focal
+
+    _half = cached_property(Viewport._half_size)
+    _focal = cached_property(Viewport._focal_length)
     _uncovered = cached_property(Viewport.uncovered)
     _projection = cached_property(Viewport._matrix)
 

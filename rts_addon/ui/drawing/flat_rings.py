@@ -46,9 +46,13 @@ class FlatRings:
         local = np.empty((len(centres), len(_CORNERS), 3), np.float32)
         local[..., 0] = (spines[:, None] + MARGIN) * _CORNERS[:, 0]
         local[..., 1], local[..., 2] = MARGIN * _CORNERS[:, 1], spines[:, None]
-        corners = centres[:, None] + local[..., :1] * ahead[:, None] + local[..., 1:2] * left[:, None]
+        corners = np.empty((len(centres), len(_CORNERS), 3), np.float32)
+        along, across = (spines + MARGIN) * ahead.T, MARGIN * left.T  # numpy is quicker along long rows
+        corners.T[...] = (
+            centres.T[:, None] + _CORNERS[:, :1] * along[:, None] + _CORNERS[:, 1:] * across[:, None]
+        )
         vertices: Any = gpu.types.GPUVertBuf(_vertex_format(), len(_CORNERS) * len(centres))
-        vertices.attr_fill("pos", corners.reshape(-1, 3).astype(np.float32))
+        vertices.attr_fill("pos", corners.reshape(-1, 3))
         vertices.attr_fill("local", local.reshape(-1, 3))
         vertices.attr_fill("color", np.asarray(colours, np.float32).repeat(len(_CORNERS), axis=0))
         self._batch = gpu.types.GPUBatch(type="TRIS", buf=vertices)

@@ -3,8 +3,7 @@
 Each call for lines or shapes draws a whole array of them in one batch.
 """
 
-from collections.abc import Hashable
-from functools import cache
+from functools import cache, partial
 from typing import Any, Literal
 
 import blf
@@ -13,10 +12,10 @@ import gpu
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...bridge.blender.caches import Cache, file_cache
 from ...core.base import teams
 from ...core.base.arrays import Floats, Ints
 from ...core.base.geometry2d import to_pairs, to_points
+from . import display_lists
 
 Colour = tuple[float, float, float, float]
 
@@ -26,7 +25,7 @@ WARNING: Colour = (1, 0.7, 0.2, 1)
 BACKDROP: Colour = (0.03, 0.03, 0.04, 0.78)
 SIDES = 28  # of a circle
 _RECTANGLE = np.array([(0, 1), (2, 1), (2, 3), (0, 1), (2, 3), (0, 3)])  # two triangles, by a box's edges
-_POINT_SHADER = "POINT_FLAT_COLOR" if bpy.app.version >= (4, 5, 0) else "FLAT_COLOR"
+_FOR_POINTS = "POINT_" if bpy.app.version >= (4, 5, 0) else ""  # before the name of a built-in shader
 
 
 def team_colour(team: str) -> Colour:
@@ -68,10 +67,12 @@ class Lines:
 
     def draw(self, width: float) -> None:
         if self._batch:
-            gpu.state.blend_set("ALPHA")
-            self._shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-            self._shader.uniform_float("lineWidth", width)
-            self._batch.draw(self._shader)
+            display_lists.submit(partial(self._draw, self._batch, width))
+
+    def _draw(self, batch: gpu.types.GPUBatch, width: float) -> None:
+        self._shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+        self._shader.uniform_float("lineWidth", width)
+        _draw_blended(batch, self._shader)
 
 
 class Triangles:
@@ -84,8 +85,7 @@ class Triangles:
 
     def draw(self) -> None:
         if self._batch:
-            gpu.state.blend_set("ALPHA")
-            self._batch.draw(self._shader)
+            display_lists.submit(partial(_draw_blended, self._batch, self._shader))
 
 
 def lines(segments: Floats, colours: ArrayLike, width: float) -> None:
@@ -95,11 +95,9 @@ def lines(segments: Floats, colours: ArrayLike, width: float) -> None:
 def specks(points: Floats, colours: ArrayLike, size: float) -> None:
     """Draw a mark of `size` pixels at each point [N, 2 or 3], which is far cheaper than a line."""
     if len(points):
-        gpu.state.blend_set("ALPHA")
-        gpu.state.program_point_size_set(False)
-        gpu.state.point_size_set(size)
-        _batch("POINTS", points, colours).draw(gpu.shader.from_builtin(_POINT_SHADER))
-        gpu.state.point_size_set(1)
+        uniform = colours if np.ndim(colours) == 1 else None
+        batch = _batch("POINTS", points, colours if uniform is None else None)
+        display_lists.submit(partial(_draw_points, batch, size, uniform))
 
 
 def rectangles(boxes: ArrayLike, colours: ArrayLike) -> None:
@@ -111,9 +109,6 @@ def fans(points: Floats, colours: ArrayLike) -> None:
     """Fill polygons [N, K, 2 or 3], each as a triangle fan from its first point."""
     if points.size:
         Triangles(points.take(_fan(points.shape[1]), axis=1), colours).draw()
-
-
-_plates: Cache[Hashable, Triangles] = file_cache(Cache(limit=64))
 
 
 def plate_corners(boxes: ArrayLike, rounding: ArrayLike) -> Floats:
@@ -131,7 +126,7 @@ def plates(boxes: ArrayLike, rounding: float, colours: ArrayLike) -> None:
 
 def plate(box: tuple[float, float, float, float], rounding: float, colour: Colour) -> None:
     """Fill one rounded rectangle that stays the same from frame to frame, and so is kept on the GPU."""
-    _plates.get((box, rounding, colour), None, lambda: Triangles(plate_corners(box, rounding), colour)).draw()
+    display_lists.draw((box, rounding, colour), None, partial(plates, box, rounding, colour))
 
 
 def dots(centres: ArrayLike, radius: float, colours: ArrayLike) -> None:
@@ -154,10 +149,29 @@ def text_width(words: str, size: float) -> float:
 
 def text(words: str, x: float, y: float, size: float, colour: Colour = WHITE, align: float = 0.5) -> None:
     """Draw text with a dark outline, legible on any ground. `align` is 0 for left and 0.5 for centred."""
-    if not words:
-        return
+    if words:
+        left = x - align * text_width(words, size) if align else x
+        display_lists.submit(partial(_draw_text, words, round(left), round(y), size, colour))
+
+
+def _draw_blended(batch: gpu.types.GPUBatch, shader: gpu.types.GPUShader) -> None:
+    gpu.state.blend_set("ALPHA")
+    batch.draw(shader)
+
+
+def _draw_points(batch: gpu.types.GPUBatch, size: float, uniform: Any) -> None:
+    shader = gpu.shader.from_builtin(_FOR_POINTS + ("FLAT_COLOR" if uniform is None else "UNIFORM_COLOR"))
+    if uniform is not None:
+        shader.uniform_float("color", uniform)
+    gpu.state.program_point_size_set(False)
+    gpu.state.point_size_set(size)
+    _draw_blended(batch, shader)
+    gpu.state.point_size_set(1)
+
+
+def _draw_text(words: str, left: int, baseline: int, size: float, colour: Colour) -> None:
     blf.size(0, size)
-    blf.position(0, round(x - align * blf.dimensions(0, words)[0] if align else x), round(y), 0)
+    blf.position(0, left, baseline, 0)
     blf.color(0, *colour)
     blf.enable(0, blf.SHADOW)
     blf.shadow(0, 6, 0, 0, 0, 0.9 * colour[3])
@@ -182,22 +196,24 @@ def _plate_pattern() -> tuple[Ints, Floats]:
 
 
 @cache
-def _vertex_format() -> gpu.types.GPUVertFormat:
-    """All batches have this one. `batch_for_shader` would work it out again for each."""
+def _vertex_format(has_colours: bool) -> gpu.types.GPUVertFormat:
+    """`batch_for_shader` would work it out again for each batch."""
     layout = gpu.types.GPUVertFormat()
     layout.attr_add(id="pos", comp_type="F32", len=3, fetch_mode="FLOAT")
-    layout.attr_add(id="color", comp_type="F32", len=4, fetch_mode="FLOAT")
+    if has_colours:
+        layout.attr_add(id="color", comp_type="F32", len=4, fetch_mode="FLOAT")
     return layout
 
 
 def _batch(
-    kind: Literal["POINTS", "LINES", "TRIS"], points: Floats, colours: ArrayLike
+    kind: Literal["POINTS", "LINES", "TRIS"], points: Floats, colours: ArrayLike | None
 ) -> gpu.types.GPUBatch:
     given = points.reshape(-1, points.shape[-1])
     flat = np.zeros((len(given), 3), np.float32)  # doubles would silently draw garbage
     flat[:, : given.shape[1]] = given
-    table = np.asarray(colours, np.float32).reshape(-1, 4)
-    vertices: Any = gpu.types.GPUVertBuf(_vertex_format(), len(flat))
+    vertices: Any = gpu.types.GPUVertBuf(_vertex_format(colours is not None), len(flat))
     vertices.attr_fill("pos", flat)
-    vertices.attr_fill("color", table.repeat(len(flat) // len(table), axis=0))
+    if colours is not None:
+        table = np.asarray(colours, np.float32).reshape(-1, 4)
+        vertices.attr_fill("color", table.repeat(len(flat) // len(table), axis=0))
     return gpu.types.GPUBatch(type=kind, buf=vertices)

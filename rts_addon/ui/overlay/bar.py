@@ -2,19 +2,16 @@
 
 import math
 import textwrap
-from functools import lru_cache
-from weakref import WeakKeyDictionary
+from functools import lru_cache, partial
 
 import numpy as np
 
-from ...bridge.blender.caches import Cache
 from ...bridge.props.models import resource_colour
 from ..common.viewport import Pixel, Viewport
-from ..drawing import icons, primitives
+from ..drawing import display_lists, icons, primitives
 from ..play import key_bindings
 from ..play.bar_layout import BarLayout, Rect
 from ..play.button import Button
-from ..play.game_session import GameSession
 
 _FACE, _HOVERED, _LIT = (0.17, 0.18, 0.22, 0.96), (0.27, 0.29, 0.35, 1), (0.2, 0.36, 0.6, 1)
 _TRAY, _LIT_EDGE = (0.03, 0.03, 0.045, 0.82), (0.55, 0.78, 1, 1)
@@ -24,30 +21,30 @@ _TRACK, _PROGRESS = (0.02, 0.02, 0.03, 1), (0.4, 0.7, 1, 1)
 _GREY = (0.5, 0.51, 0.55, 1)
 TOOLTIP_COLUMNS = 46
 
-_Shapes = tuple[primitives.Triangles, primitives.Lines, primitives.Lines]  # plates, icons and corner icons
-_shape_caches: WeakKeyDictionary[GameSession, Cache[int, _Shapes]] = WeakKeyDictionary()  # by region
+
+def draw(bar: BarLayout, viewport: Viewport, pointer: Pixel | None) -> None:
+    """Draw the bar. `pointer` is in the region's pixels."""
+    hovered, region = bar.button_at(pointer) if pointer else None, viewport.region.as_pointer()
+    display_lists.draw(("bar", region), (bar, hovered), partial(_draw_buttons, bar, hovered, region))
+    for button, rect in bar.places:
+        if button is hovered:
+            _draw_tooltip(button, rect.centre[0], bar.top + 5 * bar.scale, viewport, bar.scale)
 
 
-def draw(running: GameSession, bar: BarLayout, viewport: Viewport, pointer: Pixel | None) -> None:
-    """Draw the bar. `pointer` is in the region's pixels. Its shapes stay on the GPU until they change."""
-    hovered, scale = bar.button_at(pointer) if pointer else None, bar.scale
+def _draw_buttons(bar: BarLayout, hovered: Button | None, region: int) -> None:
+    """The shapes have a display list of their own, which outlasts the steps of a cooldown."""
     looks = [
         (rect, button.glyph, button.lit, button is hovered, bool(button.cost), _icon_colour(button))
         for button, rect in bar.places
     ]
-    plates, glyphs, corners = _shape_caches.setdefault(running, Cache()).get(
-        viewport.region.as_pointer(), (scale, bar.trays, looks), lambda: _shapes(bar, hovered)
+    display_lists.draw(
+        ("bar shapes", region), (bar.scale, bar.trays, looks), partial(_draw_shapes, bar, hovered)
     )
-    plates.draw()
-    glyphs.draw(1.8 * scale)
-    corners.draw(1.2 * scale)
     for button, rect in bar.places:
-        _draw_button_text(button, rect, scale)
-        if button is hovered:
-            _draw_tooltip(button, rect.centre[0], bar.top + 5 * scale, viewport, scale)
+        _draw_button_text(button, rect, bar.scale)
 
 
-def _shapes(bar: BarLayout, hovered: Button | None) -> _Shapes:
+def _draw_shapes(bar: BarLayout, hovered: Button | None) -> None:
     scale = bar.scale
     plates: list[tuple[Rect, float, primitives.Colour]] = [(tray, 7, _TRAY) for tray in bar.trays]
     plates += [(rect.grown(scale), 5, _LIT_EDGE) for button, rect in bar.places if button.lit]
@@ -61,8 +58,9 @@ def _shapes(bar: BarLayout, hovered: Button | None) -> _Shapes:
         elif button.glyph in icons.SEGMENTS:
             glyphs.append((button.glyph, _icon_centre(rect, scale), _icon_colour(button)))
     boxes, roundings, colours = zip(*plates, strict=True) if plates else ((), (), ())
-    faces = primitives.Triangles(primitives.plate_corners(boxes, np.multiply(roundings, scale)), colours)
-    return faces, icons.batch(glyphs, 11 * scale), icons.batch(corners, 4.5 * scale)
+    primitives.Triangles(primitives.plate_corners(boxes, np.multiply(roundings, scale)), colours).draw()
+    icons.batch(glyphs, 11 * scale).draw(1.8 * scale)
+    icons.batch(corners, 4.5 * scale).draw(1.2 * scale)
 
 
 def _icon_centre(rect: Rect, scale: float) -> tuple[float, float]:

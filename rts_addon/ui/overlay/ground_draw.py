@@ -3,18 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...core.base.arrays import Floats
+from ...core.base.arrays import Bools, Floats, Ints
+from ...core.base.clock import DT
 from ...core.base.geometry2d import Points, capsule_outlines, to_pairs
 from ...core.navigation.ground.ground import DEFAULT_RADIUS
 from ...core.view import decluttering
+from ...core.view.held_choices import HOLD_TICKS
 from ...core.world import World
 from ..common.viewport import Viewport
 from ..drawing import primitives
 from ..drawing.flat_rings import FlatRings
+from ..play.game_session import GameSession
 
 LIFT = 0.2  # in unit radii above the ground, which the game knows only to within a cell
 MAX_STATIC_SEGMENTS = 200_000  # for lines that are built once
@@ -46,53 +50,88 @@ class _DrapedRings:
         primitives.lines(self._segments, self._colours * (1, 1, 1, opacity), width)
 
 
+class MarkerChoice(NamedTuple):
+    """Which units get a marker in one view, by index: near ones a ring, and some far ones a dot."""
+
+    ringed: Ints
+    dotted: Ints
+    are_few: bool  # so that the rings can follow the ground
+
+    @classmethod
+    def of(
+        cls, viewport: Viewport, feet: Floats, radii: Floats, reach: Floats, scale: float
+    ) -> "MarkerChoice":
+        """A unit counts as in view up to `reach` beyond its edge."""
+        pixels, in_view, zoom = viewport.locate(feet, reach)
+        if np.count_nonzero(in_view) <= MAX_DRAPED_RINGS:
+            return cls(in_view.nonzero()[0], np.zeros(0, int), True)
+        sizes = radii * zoom
+        large = (in_view & (sizes >= MIN_RING_RADIUS * scale)).nonzero()[0]
+        ringed = large[decluttering.greatest(sizes[large], MAX_RINGS)]
+        in_view[ringed] = False
+        rest = (in_view & (sizes < viewport.region.width)).nonzero()[0]
+        return cls(
+            ringed, rest[decluttering.one_a_cell(pixels.T.take(rest, axis=1).T, DOT_CELL * scale)], False
+        )
+
+    def among(self, rows: Ints) -> "MarkerChoice":
+        """Turn indices into `rows` into the rows themselves."""
+        return MarkerChoice(rows[self.ringed], rows[self.dotted], self.are_few)
+
+    def only(self, kept: Bools) -> "MarkerChoice":
+        return MarkerChoice(self.ringed[kept[self.ringed]], self.dotted[kept[self.dotted]], self.are_few)
+
+
 @dataclass(frozen=True, eq=False)
 class GroundMarkers:
     """Markers under any number of units, for one view: rings for the near ones, and dots for the far ones."""
 
-    rings: _DrapedRings | FlatRings
+    rings: _DrapedRings | FlatRings | None
     is_crowd: bool  # the units would hide most of the rings
     dots: Floats  # [P, 3]
-    dot_colours: Floats  # [P, 4]
+    dot_colours: Floats  # [P, 4], or [4] for all
     scale: float
 
     @classmethod
     def of(
+        cls, viewport: Viewport, feet: Floats, radii: Floats, colours: ArrayLike, scale: float
+    ) -> "GroundMarkers":
+        """Build level markers at those of `feet` that are in view."""
+        return cls.chosen(MarkerChoice.of(viewport, feet, radii, radii, scale), feet, radii, colours, scale)
+
+    @classmethod
+    def chosen(
         cls,
-        viewport: Viewport,
+        choice: MarkerChoice,
         feet: Floats,
         radii: Floats,
         colours: ArrayLike,
         scale: float,
-        drape: Drape | None = None,
         half_axes: Points | None = None,
+        drape: Drape | None = None,
+        lift: float = 0,
     ) -> "GroundMarkers":
-        """Build markers at `feet` [N, 3], with one colour or N. Without `drape`, each ring is level.
+        """Build the chosen markers, `lift` above `feet` [N, 3], with one colour or N.
 
-        `half_axes` stretch the rings of long bodies into capsules.
+        Without `drape`, each ring is level. `half_axes` stretch the rings of long bodies into capsules.
         """
-        colours = np.asarray(colours) if np.ndim(colours) == 2 else np.broadcast_to(colours, (len(feet), 4))
-        pixels, in_view, zoom = viewport.locate(
-            feet, radii if half_axes is None else radii + np.abs(half_axes)
-        )
-        if are_few := np.count_nonzero(in_view) <= MAX_DRAPED_RINGS:
-            ringed = in_view.nonzero()[0]
-            dotted = ringed[:0]
+        ringed, dotted, are_few = choice
+        table = np.asarray(colours)
+        if table.ndim == 2:
+            ring_colours, dot_colours = table.take(ringed, axis=0), table.take(dotted, axis=0)
         else:
-            sizes = radii * zoom
-            large = (in_view & (sizes >= MIN_RING_RADIUS * scale)).nonzero()[0]
-            ringed = large[decluttering.greatest(sizes[large], MAX_RINGS)]
-            in_view[ringed] = False
-            rest = (in_view & (sizes < viewport.region.width)).nonzero()[0]
-            dotted = rest[decluttering.one_a_cell(pixels.T.take(rest, axis=1).T, DOT_CELL * scale)]
+            ring_colours, dot_colours = table[None].repeat(len(ringed), axis=0), table
+        centres, dots = feet.take(ringed, axis=0), feet.take(dotted, axis=0)
+        centres[:, 2] += lift
+        dots[:, 2] += lift
         axes = np.zeros(len(ringed), complex) if half_axes is None else half_axes[ringed]
         build = _draped_rings if are_few else _flat_rings
-        rings = build(feet.take(ringed, axis=0), radii[ringed], axes, colours.take(ringed, axis=0), drape)
-        dots = feet.take(dotted, axis=0), colours.take(dotted, axis=0)
-        return cls(rings, len(ringed) > MAX_DRAPED_RINGS, *dots, scale)
+        rings = build(centres, radii[ringed], axes, ring_colours, drape) if len(ringed) else None
+        return cls(rings, len(ringed) > MAX_DRAPED_RINGS, dots, dot_colours, scale)
 
     def draw_rings(self, width: float, opacity: float = 1) -> None:
-        self.rings.draw(width * self.scale, opacity)
+        if self.rings:
+            self.rings.draw(width * self.scale, opacity)
 
     def draw_dots(self) -> None:
         primitives.specks(self.dots, self.dot_colours, DOT_SIZE * self.scale)
@@ -151,16 +190,45 @@ class GroundDraw:
     def _lift(self) -> Floats:
         return np.array([0, 0, LIFT * self._radius])
 
-    def footprints(
-        self, feet: Floats, radii: Floats, colours: ArrayLike, half_axes: Points | None = None
-    ) -> GroundMarkers:
+    def footprints(self, feet: Floats, radii: Floats, colours: ArrayLike) -> GroundMarkers:
         """Build rings round `feet`, whose heights have to be known."""
-        if self._world.ground.surface.is_level:
-            feet, drape = feet.copy(), None
-            feet[:, 2] += LIFT * self._radius
-        else:
-            drape = self._rims
-        return GroundMarkers.of(self._viewport, feet, radii, colours, self._scale, drape, half_axes)
+        choice = MarkerChoice.of(self._viewport, feet, radii, radii, self._scale)
+        return self._markers(choice, feet, radii, colours, None, self._radius)
+
+    def under_units(
+        self, running: GameSession, purpose: str, marked: Bools, size: float, team_colours: ArrayLike
+    ) -> GroundMarkers:
+        """Build rings of `size` times their radius round the marked units. The choice of those is held."""
+        viewport, units, state = self._viewport, self._world.units, running.preview.render_state
+
+        def choose() -> tuple[MarkerChoice, Floats, Floats, bool, float]:
+            rows, radii = marked.nonzero()[0], size * units.radius
+            half_lengths = np.fmax(units.stats["length"] / 2, 0)
+            reach = radii + half_lengths + HOLD_TICKS * DT * units.speed  # some will walk into view
+            choice = MarkerChoice.of(
+                viewport, state.position.take(rows, axis=0), radii[rows], reach[rows], self._scale
+            )
+            table, teams = np.asarray(team_colours, np.float32), units.team[rows]
+            is_one_team = len(rows) and teams.min() == teams.max()
+            colours = table[teams[0]] if is_one_team else table.take(units.team, axis=0)
+            return choice.among(rows), radii, colours, bool(half_lengths.any()), self._radius
+
+        key, stamp = (purpose, viewport.region.as_pointer()), (viewport.view_stamp(), self._scale)
+        choice, radii, colours, are_long, usual_radius = running.held(key, stamp, choose)
+        half_axes = state.half_axes(units) if are_long else None
+        return self._markers(choice.only(marked), state.position, radii, colours, half_axes, usual_radius)
+
+    def _markers(
+        self,
+        choice: MarkerChoice,
+        feet: Floats,
+        radii: Floats,
+        colours: ArrayLike,
+        half_axes: Points | None,
+        usual_radius: float,
+    ) -> GroundMarkers:
+        drape, lift = (None, LIFT * usual_radius) if self._world.ground.surface.is_level else (self._rims, 0)
+        return GroundMarkers.chosen(choice, feet, radii, colours, self._scale, half_axes, drape, lift)
 
     def on_floors(self, points: Floats) -> Floats:
         """Put points [N, 3] on the floors that are nearest to them."""

@@ -1,13 +1,14 @@
 """The HUD, the screen-space pass during play: stock, clock, research, notices and the other 2D overlays."""
 
 import textwrap
+from functools import partial
 
 import numpy as np
 from bpy.types import Context
 
 from ...bridge.props.models import resource_colour
 from ..common.viewport import Viewport
-from ..drawing import primitives
+from ..drawing import display_lists, primitives
 from ..play.bar_layout import lay_out
 from ..play.game_session import GameSession
 from . import aiming, bar, hands_free, inspectors, readout, unit_labels
@@ -41,7 +42,7 @@ def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
     words_top = hands_free.draw_command_line(running, viewport, buttons.top, scale)
     if not (pointer and buttons.button_at(viewport.local(pointer))):  # a tooltip takes their place
         _draw_notices(running, viewport, words_top, scale)
-    bar.draw(running, buttons, viewport, viewport.local(pointer) if pointer else None)
+    bar.draw(buttons, viewport, viewport.local(pointer) if pointer else None)
     aiming.draw_cursor(running, viewport, buttons, scale)
     hands_free.draw_gaze(running, viewport, scale)
 
@@ -91,7 +92,8 @@ def _draw_status_rows(running: GameSession, viewport: Viewport, speed: float, sc
     if preview.looking_through:
         rows.append(([(None, f"Looking through {preview.looking_through}")], MARKER_COLOURS["escort"], 0))
     for index, (items, flag, filled) in enumerate(rows):
-        _draw_row(items, centre, top - (index + 1.2) * LINE_HEIGHT * scale, room, scale, flag, filled)
+        row = items, centre, top - (index + 1.2) * LINE_HEIGHT * scale, room, scale, flag, filled
+        display_lists.draw(("status", viewport.region.as_pointer(), index), row, partial(_draw_row, *row))
     return top - (len(rows) + 0.4) * LINE_HEIGHT * scale
 
 

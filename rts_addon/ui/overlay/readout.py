@@ -1,12 +1,14 @@
 """Draws the performance readout during play: frame rate, time by part, and counts of rigs and instances."""
 
+from functools import partial
 from itertools import accumulate, pairwise
 
 import numpy as np
 
+from ...core.view.frame_pacing import FrameTimings
 from ..common.viewport import Viewport
-from ..drawing import primitives
-from ..play.bar_layout import BarLayout
+from ..drawing import display_lists, primitives
+from ..play.bar_layout import BarLayout, Rect
 from ..play.game_session import GameSession
 
 # In pixels at an interface scale of 1.
@@ -20,15 +22,22 @@ _PARTS: dict[str, tuple[str, primitives.Colour]] = {
 
 
 def draw(running: GameSession, viewport: Viewport, bar: BarLayout, scale: float) -> None:
-    if not (reading := running.profiler.reading):
-        return
-    frame, counts = sum(reading.seconds.values()), _counts(running)
+    if reading := running.profiler.reading:
+        figures = running.held("readout", None, lambda: (reading, _counts(running)))
+        shown = *figures, viewport.uncovered()[:2], bar.trays, scale
+        display_lists.draw(("readout", viewport.region.as_pointer()), shown, partial(_draw_figures, *shown))
+
+
+def _draw_figures(
+    reading: FrameTimings, counts: str, corner: tuple[int, int], trays: list[Rect], scale: float
+) -> None:
+    frame = sum(reading.seconds.values())
     rows = [(f"{1 / frame:.{0 if frame < 0.1 else 1}f} fps", frame, primitives.WHITE)]
     rows += [(name, reading.seconds[part], colour) for part, (name, colour) in _PARTS.items()]
     size, padding = TEXT_SIZE * scale, PADDING * scale
-    left, bottom = (edge + MARGIN * scale for edge in viewport.uncovered()[:2])
+    left, bottom = (edge + MARGIN * scale for edge in corner)
     right = left + max(WIDTH * scale, primitives.text_width(counts, size) + 2 * padding)
-    bottom = max([bottom, *(tray.top + padding for tray in bar.trays if tray.left < right + padding)])
+    bottom = max([bottom, *(tray.top + padding for tray in trays if tray.left < right + padding)])
     top = bottom + ((len(rows) + 1) * LINE_HEIGHT + 2 * GAUGE_HEIGHT) * scale + 1.5 * padding
     primitives.plate((left, bottom, right, top), 4 * scale, primitives.BACKDROP)
     left, right = left + padding, right - padding

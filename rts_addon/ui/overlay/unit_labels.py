@@ -53,8 +53,9 @@ def draw(overlays: OverlayProperties, running: GameSession, viewport: Viewport, 
     if overlays.health:
         _draw_health_bars(running, viewport, scale)
         _draw_build_progress(preview, viewport, scale)
-    badged = _draw_badges(preview, viewport, scale)
-    _draw_problems(preview, viewport, scale)
+    badged = _draw_badges(running, viewport, scale)
+    if preview.notifications.announced_problems:
+        _draw_problems(preview, viewport, scale)
     if overlays.numbers:
         _draw_numbers(running, viewport, badged, scale)
 
@@ -89,25 +90,48 @@ def _legible(favoured: Bools, in_view: Bools, widths: Floats, smallest: float, m
     return np.append(large[decluttering.greatest(widths[large], most)], np.flatnonzero(in_view & favoured))
 
 
-def _draw_health_bars(running: GameSession, viewport: Viewport, scale: float) -> None:
-    """Draw health bars. In a large selection only the wounded have one, and in a crowd it fits its unit."""
+class _BarChoice(NamedTuple):
+    """The units that get a health bar in one view, and how each bar looks."""
+
+    rows: Ints
+    least_widths: Floats
+    colours: Floats
+    frames: Floats
+
+
+def _choose_bars(running: GameSession, viewport: Viewport, scale: float) -> _BarChoice | None:
+    """In a large selection only the wounded have a bar, and in a crowd it fits its unit."""
     preview = running.preview
     units, favoured = preview.world.units, _favoured(preview)
     wanted = units.alive & ((favoured & preview.selected) | (units.health < units.full_health))
     if building := preview.building:
         wanted[units.row[building.id]] = True
-    rows = wanted.nonzero()[0]
-    if not len(rows):
-        return
-    pixels, in_view, widths = _heads(preview, viewport, rows)
-    chosen = _legible(favoured[rows], in_view, widths, SMALLEST_BAR * scale, MAX_BARS)
-    if not len(rows := rows[chosen]):
-        return
-    width = np.maximum(widths[chosen], BAR_WIDTHS[0] * scale * favoured[rows]).clip(max=BAR_WIDTHS[1] * scale)
-    colours = np.array([primitives.team_colour(team) for team in units.teams])[units.team[rows]]
+    if not len(rows := wanted.nonzero()[0]):
+        return None
+    _, in_view, widths = _heads(preview, viewport, rows)
+    if not len(rows := rows[_legible(favoured[rows], in_view, widths, SMALLEST_BAR * scale, MAX_BARS)]):
+        return None
+    colours = np.array([primitives.team_colour(team) for team in units.teams])
     frames = np.array([SIDE_COLOURS.get(side_of(running, team), (0, 0, 0, 0)) for team in units.teams])
-    shares = units.health[rows] / units.full_health[rows]
-    _draw_bars(pixels[chosen], width, shares, colours, scale, frames[units.team[rows]])
+    teams = units.team[rows]
+    return _BarChoice(rows, BAR_WIDTHS[0] * scale * favoured[rows], colours[teams], frames[teams])
+
+
+def _draw_health_bars(running: GameSession, viewport: Viewport, scale: float) -> None:
+    key, stamp = ("bars", viewport.region.as_pointer()), (viewport.view_stamp(), scale)
+    if not (bars := running.held(key, stamp, partial(_choose_bars, running, viewport, scale))):
+        return
+    units = running.preview.world.units
+    pixels, in_view, widths = _heads(running.preview, viewport, bars.rows)
+    if not (shown := in_view & units.alive[bars.rows]).all():
+        bars, pixels, widths = (
+            _BarChoice._make(column[shown] for column in bars),
+            pixels[shown],
+            widths[shown],
+        )
+    widths = np.minimum(np.maximum(widths, bars.least_widths), BAR_WIDTHS[1] * scale)
+    shares = units.health[bars.rows] / units.full_health[bars.rows]
+    _draw_bars(pixels, widths, shares, bars.colours, scale, bars.frames)
 
 
 def _draw_build_progress(preview: GamePreview, viewport: Viewport, scale: float) -> None:
@@ -137,12 +161,19 @@ def _draw_bars(
     primitives.rectangles(boxes[first:], layers[first:])
 
 
-def _draw_badges(preview: GamePreview, viewport: Viewport, scale: float) -> Ints:
-    """Draw a row of status and problem icons over each unit. Returns the rows of the units that got any."""
+def _badges(preview: GamePreview) -> tuple[dict[str, Bools], Ints]:
+    """Return a mask [N] for each kind of badge, and the rows that have any."""
     troubled = np.zeros(len(preview.selected), bool)
     troubled[_recent_problems(preview, BADGE_SECONDS)[0]] = True
     badges = preview.props.prop_state.statuses() | {"problem": troubled}
-    if not len(rows := np.flatnonzero(reduce(np.logical_or, badges.values()))):
+    return badges, np.flatnonzero(reduce(np.logical_or, badges.values()))
+
+
+def _draw_badges(running: GameSession, viewport: Viewport, scale: float) -> Ints:
+    """Draw a row of status and problem icons over each unit. Returns the rows of the units that got any."""
+    preview = running.preview
+    badges, rows = running.held("badges", len(preview.given), partial(_badges, preview))
+    if not len(rows):
         return rows
     pixels, in_view, widths = _heads(preview, viewport, rows)
     chosen = _legible(_favoured(preview)[rows], in_view, widths, SMALLEST_BADGED * scale, MAX_BADGED)
@@ -218,16 +249,17 @@ def _draw_numbers(running: GameSession, viewport: Viewport, badged: Ints, scale:
     row_of, now = preview.world.units.row, preview.world.time
     number_filter.row_of = row_of
     locate, room = partial(_heads, preview, viewport), np.multiply(NUMBER_ROOM, scale)
-    screen = ScreenView(locate, room, preview.selected, _favoured(preview, MAX_NUMBERED))
-    if not (shown := number_filter.shown(now, screen)):
+    favoured = running.held("numbered", None, partial(_favoured, preview, MAX_NUMBERED))
+    screen = ScreenView(locate, room, preview.selected, favoured)
+    if not (shown := number_filter.shown(now, screen, may_gather=running.holds_choices)):
         return
     rows = np.array([row_of[number.unit] for number in shown])
     pixels, in_view, _ = _heads(preview, viewport, rows)
     if len(badged):
         pixels[:, 1] += (rows[:, None] == badged).any(axis=1) * (2 * BADGE_RADIUS + 2) * scale
-    units = preview.world.units
+    units, team = preview.world.units, running.team
     labels = [
-        _number_label(number, pixel, now, scale, units.team_of(row) == running.team, in_army)
+        _number_label(number, pixel, now, scale, units.team_of(row) == team, in_army)
         for number, row, pixel, in_army, seen in zip(
             shown, rows, pixels.tolist(), preview.member_table.spawned[rows], in_view, strict=True
         )
@@ -236,9 +268,9 @@ def _draw_numbers(running: GameSession, viewport: Viewport, badged: Ints, scale:
     boxes = np.reshape([label.box for label in labels], (-1, 4))
     boxes[:, 1::2] += decluttering.lifts(boxes)[:, None]
     primitives.plates(boxes, 4 * scale, [label.plate for label in labels])
-    for label, (left, bottom, right, _) in zip(labels, boxes.tolist(), strict=True):
-        baseline = bottom + NUMBER_MARGIN * label.size
-        primitives.text(label.text, (left + right) / 2, baseline, label.size, label.colour)
+    for label, (left, bottom, _, _) in zip(labels, boxes.tolist(), strict=True):
+        margin = NUMBER_MARGIN * label.size
+        primitives.text(label.text, left + margin, bottom + margin, label.size, label.colour, align=0)
 
 
 class _NumberLabel(NamedTuple):

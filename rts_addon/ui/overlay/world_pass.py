@@ -9,6 +9,7 @@ from bpy.types import Context
 from ...bridge.blender.caches import Cache
 from ...bridge.playback.game_preview import GamePreview
 from ...bridge.protocols import OverlayProperties
+from ...core.base.arrays import Floats, Ints
 from ...core.view import decluttering
 from ..common.viewport import Viewport
 from ..drawing import primitives
@@ -18,6 +19,7 @@ from .ground_draw import MARKER_COLOURS, MAX_STATIC_SEGMENTS, GroundDraw
 from .unit_labels import SIDE_COLOURS, side_of
 
 VECTOR_SECONDS = 0.5
+RING_SIZE = 1.15  # of a selected unit's ring, in its radii
 TRAIL_LENGTH = 0.9  # how long a shot's trail is, in heights of the shooter
 MAX_TRAILS, MIN_TRAIL_PIXELS = 1000, 3  # only the nearest are drawn, and none shorter in pixels
 MAX_STALKS = 200  # the lines that tell which ground the selected flyers are over
@@ -54,26 +56,27 @@ def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
 
 def _draw_selection(running: GameSession, ground_draw: GroundDraw) -> None:
     preview, units = running.preview, running.preview.world.units
-    if not len(rows := preview.selected.nonzero()[0]):
+    if not (selected := preview.selected).any():
         return
-    colours = np.array([primitives.paler(primitives.team_colour(team)) for team in units.teams], np.float32)
-    feet, radii = preview.render_state.position.take(rows, axis=0), units.radius[rows]
-    colours = colours.take(units.team[rows], axis=0)
-    half_axes = preview.render_state.half_axes(units, rows) if (units.stats["length"] > 0).any() else None
-    marks = ground_draw.footprints(feet, 1.15 * radii, colours, half_axes)
+    colours = [primitives.paler(primitives.team_colour(team)) for team in units.teams]
+    marks = ground_draw.under_units(running, "selection", selected, RING_SIZE, colours)
     if not marks.is_crowd:  # which would hide most of them
         marks.draw_rings(2.5)
-    if 0 < len(flyers := (preview.render_state.altitude[rows] != 0).nonzero()[0]) <= MAX_STALKS:
-        below = feet[flyers] - np.outer(preview.render_state.altitude[rows[flyers]], (0, 0, 1))
-        ground_draw.lines(np.stack([feet[flyers], below], axis=1), colours[flyers] * (1, 1, 1, 0.6), 1.5)
-        ground_draw.footprints(below, 0.3 * radii[flyers], colours[flyers]).draw(1.5)
+    if 0 < len(flyers := (selected & (preview.render_state.altitude != 0)).nonzero()[0]) <= MAX_STALKS:
+        _draw_stalks(preview, flyers, np.array(colours)[units.team[flyers]], ground_draw)
     gpu.state.depth_test_set("NONE")
     marks.draw_rings(2, opacity=0.45 if marks.is_crowd else 0.3)  # faintly, also behind a tree
     marks.draw_dots()
-    if running.planned_slots is not None and len(running.planned_slots) == len(rows):
-        ground_draw.footprints(
-            ground_draw.on_floors(running.planned_slots), radii, MARKER_COLOURS["move"]
-        ).draw(2)
+    if running.planned_slots is not None and len(running.planned_slots) == np.count_nonzero(selected):
+        slots = ground_draw.on_floors(running.planned_slots)
+        ground_draw.footprints(slots, units.radius[selected], MARKER_COLOURS["move"]).draw(2)
+
+
+def _draw_stalks(preview: GamePreview, flyers: Ints, colours: Floats, ground_draw: GroundDraw) -> None:
+    feet = preview.render_state.position[flyers]
+    below = feet - np.outer(preview.render_state.altitude[flyers], (0, 0, 1))
+    ground_draw.lines(np.stack([feet, below], axis=1), colours * (1, 1, 1, 0.6), 1.5)
+    ground_draw.footprints(below, 0.3 * preview.world.units.radius[flyers], colours).draw(1.5)
 
 
 def _draw_sides(running: GameSession, ground_draw: GroundDraw) -> None:
@@ -83,9 +86,8 @@ def _draw_sides(running: GameSession, ground_draw: GroundDraw) -> None:
     if not any(colours):
         return
     table = np.array([colour or (0, 0, 0, 0) for colour in colours], np.float32)
-    rows = np.flatnonzero(units.solid & ~preview.hidden & (table[units.team, 3] > 0))
-    feet = preview.render_state.position[rows]
-    ground_draw.footprints(feet, units.radius[rows], table[units.team[rows]]).draw_rings(1.5, opacity=0.8)
+    marked = units.solid & ~preview.hidden & (table[:, 3] > 0)[units.team]
+    ground_draw.under_units(running, "sides", marked, 1, table).draw_rings(1.5, opacity=0.8)
 
 
 def _draw_trails(preview: GamePreview, viewport: Viewport, scale: float) -> None:

@@ -65,10 +65,16 @@ def follow_selection(running: GameSession) -> None:
         running.arm(SELECT)
 
 
+def _commands(running: GameSession) -> list[Button]:
+    """Return the buttons that any selected units have. Working them out takes passes over the selection."""
+    if not running.preview.selected.any():
+        return []
+    stamp = running.armed, len(running.preview.given), orders.formation()
+    return running.held("commands", stamp, lambda: [*_orders(running), *_stances(running)])
+
+
 def _orders(running: GameSession) -> Iterator[Button]:
     units, selected = running.preview.world.units, running.preview.selected
-    if not selected.any():
-        return
     immobile = "" if (selected & (units.speed > 0)).any() else "None of these units can move"
     for identifier, name, tip, refusal in (
         (SELECT, "Select", "Click or drag to select units. It is current unless another is armed", ""),
@@ -159,6 +165,17 @@ def _abilities(running: GameSession) -> Iterator[Button]:
         )
 
 
+def _type_buttons(running: GameSession) -> list[Button]:
+    """Return the buttons that only some unit types have. Cooldowns run, so only their absence is held."""
+
+    def listed() -> list[Button]:
+        return [*_abilities(running), *_construction(running)]
+
+    if running.holds_choices and not running.held("types", running.preview.looking_through, listed):
+        return []
+    return listed()
+
+
 def _construction(running: GameSession) -> Iterable[Button]:
     return building_buttons.of_workers(running, lambda: {button.key for button in _abilities(running)})
 
@@ -180,10 +197,8 @@ def _groups(running: GameSession) -> Iterator[Button]:
 
 
 PROVIDERS: list[Callable[[GameSession], Iterable[Button]]] = [
-    _orders,
-    _stances,
-    _abilities,
-    _construction,
+    _commands,
+    _type_buttons,
     building_buttons.of_building,
     _groups,
 ]

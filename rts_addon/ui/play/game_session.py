@@ -2,7 +2,7 @@
 
 import time
 from bisect import bisect_right, insort
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 
 import bpy
@@ -18,6 +18,7 @@ from ...bridge.stage.render_gate import gate
 from ...core.base.arrays import Bools, Floats
 from ...core.base.problem import Problem
 from ...core.base.schema import Place
+from ...core.view.held_choices import Choice, HeldChoices
 from ..common.redraw import redraw_viewports
 from ..common.saved_view import space_at
 from ..common.viewport import Pixel, Viewport
@@ -27,6 +28,7 @@ from .order_markers import OrderMarker
 
 SEEK_FRAME = 0.4  # seconds; a longer seek shows how far it has got, and can be broken off
 TRACES_KEPT = 100
+HOLD_FROM = 500  # units; with fewer, the overlay chooses afresh in every frame
 SELECT = "select"  # the button that is current unless another is armed
 
 
@@ -57,6 +59,7 @@ class GameSession(Session):
         self._traces: list[tuple[int, PickTrace | None]] = []  # by tick
         self._focus: tuple[Viewer, bytes] | None = None  # the view and the selection at the last frame
         self._focus_changed = False
+        self._held = HeldChoices()
 
     @property
     def first_selected(self) -> int | None:
@@ -96,6 +99,21 @@ class GameSession(Session):
     def tick(self) -> int:
         """The tick that shows, or that a seek is on its way to."""
         return self.preview.world.tick if self.seek_target is None else self.seek_target
+
+    @property
+    def holds_choices(self) -> bool:
+        """Whether the overlay may go by what it chose a few ticks ago, which is while a large game runs."""
+        return not self.paused and len(self.preview.world.units) >= HOLD_FROM
+
+    def held(self, key: Hashable, stamp: object, choose: Callable[[], Choice]) -> Choice:
+        """Return what `choose` gives. With `holds_choices`, that may be from a few ticks ago.
+
+        It is never from before a pause, a seek, a new selection or a change of `stamp`.
+        """
+        if not self.holds_choices:
+            self._held.clear()
+            return choose()
+        return self._held.get(key, (self.preview.selection_revision, stamp), self.preview.world.tick, choose)
 
     def living(self, names: Iterable[str]) -> Bools:
         """Return a selection mask of the named units that are alive. Other names are left out."""

@@ -8,7 +8,14 @@ from bl_ext.user_default.rts_preview.bridge.blender.change_tracker import change
 from bl_ext.user_default.rts_preview.bridge.playback.unit_camera import UnitCamera
 from bl_ext.user_default.rts_preview.core import Move, Patrol, Resume, Stance, Stop, Target, Use
 from bl_ext.user_default.rts_preview.ui.common.preferences import ADDON
-from bl_ext.user_default.rts_preview.ui.play import buttons, control_groups, key_bindings, orders, session
+from bl_ext.user_default.rts_preview.ui.play import (
+    buttons,
+    control_groups,
+    game_session,
+    key_bindings,
+    orders,
+    session,
+)
 from mathutils import Vector
 
 from tests.blender.support.making import box, ground, play, tag
@@ -45,6 +52,30 @@ def choose(*names):
 
 def bar():
     return {button.identifier: button for button in buttons.current(session.current)}
+
+
+def test_a_running_large_game_holds_a_choice_until_a_selection_a_seek_or_a_pause(village, monkeypatch):
+    monkeypatch.setattr(game_session, "HOLD_FROM", 2)
+    play()
+    running, made = choose("Peon"), []
+
+    def chooses_again():
+        before = len(made)
+        running.held("test", None, lambda: made.append(None))
+        return len(made) > before
+
+    running.paused = False
+    assert chooses_again() and "ability:teleport" not in bar()
+    running.step(2)
+    assert not chooses_again()
+    choose("Mage")
+    assert chooses_again() and "ability:teleport" in bar()
+    assert buttons.press(running, "stance:hold") and bar()["stance:hold"].lit
+    assert buttons.press(running, "patrol") and bar()["patrol"].lit
+    running.seek(4)
+    assert chooses_again() and not chooses_again()
+    running.paused = True
+    assert chooses_again() and chooses_again()
 
 
 def test_the_bar_follows_the_selection_and_select_is_the_fallback(village):

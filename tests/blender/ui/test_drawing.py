@@ -10,7 +10,7 @@ import gpu
 import numpy as np
 import pytest
 from bl_ext.user_default.rts_preview import ui
-from bl_ext.user_default.rts_preview.ui.drawing import primitives
+from bl_ext.user_default.rts_preview.ui.drawing import display_lists, primitives
 from bl_ext.user_default.rts_preview.ui.play import status_hints
 from bl_ext.user_default.rts_preview.ui.properties.tag import ROLES
 from mathutils import Matrix
@@ -33,15 +33,17 @@ def start_the_gpu():
 @pytest.mark.parametrize(
     ("draw", "box"),
     [
-        (lambda: primitives.rectangles([(10, 20)], [(30, 50)], primitives.WHITE), (10, 20, 30, 50)),
+        (lambda: primitives.rectangles([(10, 20, 30, 50)], primitives.WHITE), (10, 20, 30, 50)),
         (
             lambda: primitives.lines(np.array([[(8, 30, 0), (40, 30, 0)]], float), primitives.WHITE, 4),
             (8, 28, 40, 32),
         ),
         (lambda: primitives.specks(np.array([(20.0, 30.0)]), primitives.WHITE, 8), (16, 26, 24, 34)),
+        (lambda: primitives.specks(np.array([(20.0, 30.0)]), [primitives.WHITE], 8), (16, 26, 24, 34)),
+        (lambda: primitives.plate((10, 20, 30, 50), 2, primitives.WHITE), (10, 20, 30, 50)),
         (lambda: primitives.text("88", 32, 20, 20), (20, 20, 44, 35)),
     ],
-    ids=["rectangles", "lines", "specks", "text"],
+    ids=["rectangles", "lines", "specks", "coloured specks", "display list", "text"],
 )
 def test_paint_lands_on_the_right_pixels(draw, box):
     start_the_gpu()
@@ -58,6 +60,22 @@ def test_paint_lands_on_the_right_pixels(draw, box):
     canvas.free()
     lit = np.argwhere(np.array(pixels)[..., 0] > 128)[:, ::-1]
     assert (*lit.min(axis=0), *lit.max(axis=0) + 1) == pytest.approx(box, abs=2)
+
+
+def test_a_display_list_is_recorded_once_for_a_stamp_and_may_include_another():
+    log = []
+
+    def inner():
+        log.append("record inner")
+        display_lists.submit(lambda: log.append("draw"))
+
+    def outer():
+        log.append("record outer")
+        display_lists.draw("inner", None, inner)
+
+    for stamp in (1, 1, 2):
+        display_lists.draw("outer", stamp, outer)
+    assert log == ["record outer", "record inner", "draw", "draw", "record outer", "draw"]
 
 
 def test_every_icon_exists():

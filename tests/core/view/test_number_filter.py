@@ -17,23 +17,23 @@ SCREEN, ROOM = np.array([1200, 700]), np.array([60, 70])
 
 class Fight:
     def __init__(self, places):
-        self.places, self.tick = np.array(places, float), 0
+        self.places, self.tick, self.located = np.array(places, float), 0, 0
         self.selected, self.looks = np.zeros(len(places), bool), np.ones(len(places))
         self.favoured, self.numbers = self.selected.copy(), Numbers()
         self.tally = NumberFilter(self.numbers, {str(row): row for row in range(len(places))})
 
     def locate(self, rows):
         pixels = self.places[rows]
+        self.located += len(rows)
         return pixels, ((pixels >= 0) & (pixels < SCREEN)).all(axis=1), self.looks[rows]
 
-    def hit(self, rows, amount=-10):
+    def hit(self, rows, amount=-10, may_gather=False):
         self.tick += 1
         amounts = np.broadcast_to(amount, len(rows)).tolist()
         hits = zip(rows, amounts, strict=True)
         self.numbers.step(self.tick, [Event(self.tick, "health", str(row), each) for row, each in hits])
-        return list(
-            self.tally.shown(self.tick * DT, ScreenView(self.locate, ROOM, self.selected, self.favoured))
-        )
+        screen = ScreenView(self.locate, ROOM, self.selected, self.favoured)
+        return list(self.tally.shown(self.tick * DT, screen, may_gather))
 
 
 def battle(count=3000):
@@ -78,6 +78,25 @@ def test_a_battle_shows_a_bounded_few_that_keep_apart_and_last_their_whole_life(
         assert all(number.born == tick * DT for number in now if number not in before)
     for first, second in combinations(frames[-1], 2):
         assert (np.abs(fight.places[int(first.unit)] - fight.places[int(second.unit)]) >= ROOM).any()
+
+
+def test_hits_that_may_gather_cost_a_fraction_and_keep_the_view_as_full():
+    work = []
+    for may_gather in (False, True):
+        fight, random = battle()
+        frames = [fight.hit(random.integers(0, 3000, 40), may_gather=may_gather) for _ in range(120)]
+        assert max(map(len, frames)) <= MOST and min(map(len, frames[20:])) > MOST_SUMS / 2
+        work.append(fight.located)
+    assert work[1] < work[0] / 4
+
+
+def test_no_hit_gathers_in_a_small_fight_or_beside_a_favoured_unit():
+    small, (large, random) = Fight([(100, 100)]), battle()
+    large.favoured[0] = True
+    for count in (1, 2, 3):
+        assert len(small.hit([0], may_gather=True)) == count
+        shown = large.hit([0, *random.integers(1, 3000, 100)], may_gather=True)
+        assert sum(number.unit == "0" for number in shown) == count
 
 
 def test_a_sum_counts_each_hit_once_and_healing_apart():
