@@ -39,6 +39,7 @@ from .store_traffic import StoreTraffic
 
 # The budget of new plans per tick is the first, plus the second for each unit, so an army sets off gradually.
 PLANS_PER_TICK, PLANS_PER_UNIT = 70, 0.008
+UNPLANNED = -1  # in place of a tick, for a worker who has a new order
 
 
 class JobSystem(UnitState):
@@ -113,6 +114,7 @@ class JobSystem(UnitState):
                 fresh.append(row)
         self._crowd.halt(np.array(fresh, int))
         self._units.activity[fresh], self._traffic.held_until[fresh] = Activity.WORK, 0
+        self._planned_at[fresh] = UNPLANNED
 
     def cancel(self, rows: Ints) -> None:
         """Cancel these units' jobs. A load stays in hand, unless the unit is dead."""
@@ -172,6 +174,8 @@ class JobSystem(UnitState):
     def _within_plan_budget(self, rows: Ints, tick: int) -> Ints:
         """Return the rows that plan now: all that have just ended a stroke, and the longest waiting."""
         most = PLANS_PER_TICK + int(PLANS_PER_UNIT * len(self._units))
+        if len(rows) > most // 2 and self._planned_at[rows].min() != UNPLANNED:
+            most //= 2  # only the answer to a click is worth a long tick
         if len(rows) > most:
             goes = self._units.stroke_ends[rows] == tick
             goes[np.lexsort((self._units.lot[rows], self._planned_at[rows]))[:most]] = True

@@ -30,7 +30,7 @@ CUT_OFF_COST = 2000.0  # of a site that another worker could not reach
 SPOT_SIZE = 12.0  # the side of the grid cells within which workers share what they know of detours
 
 MAX_CANDIDATES = 128  # open sites that one choice looks at
-SURVEY_SITES, SURVEY_PATHS, SURVEY_TICKS = 16, 6, 8  # one survey's sites and searches; ticks between two
+SURVEY_SITES, SURVEY_PATHS, SURVEY_TICKS = 10, 6, 8  # one survey's sites and searches; ticks between two
 FORGET_TICKS = to_ticks(20)  # how long detours are remembered after the ground has changed
 
 
