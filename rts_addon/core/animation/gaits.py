@@ -107,7 +107,7 @@ class GaitTracker(UnitState):
         elif same(moving, self.moving):
             return
         else:
-            running = np.where(self.moving, self.running & moving, speed > self._runs_above)
+            running = self.running & moving | ~self.moving & (speed > self._runs_above)
         if len(rows := ((moving != self.moving) | (running != self.running)).nonzero()[0]):
             self.moving[:], self.running[:] = moving, running
             self._set_thresholds(rows)

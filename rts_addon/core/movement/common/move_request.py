@@ -6,9 +6,12 @@ from math import nan
 from .settings import MovementSettings
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class MoveRequest:
-    """A request to move one unit or a group to a target, in a formation."""
+    """A request to move one unit or a group to a target, in a formation.
+
+    It is never changed. It is not frozen, since thousands are made in a tick and that would take far longer.
+    """
 
     target: complex
     formation: str = "square"

@@ -19,6 +19,10 @@ class NarrowState(UnitState):
         """Return, by name, what its arrays would be if there were only these rows, which are sorted."""
         return {name: getattr(self, name).take(rows, axis=0) for name in self.declared}
 
+    def is_in_use(self) -> bool:
+        """Whether steering looks at its arrays at all. If not, they are left whole."""
+        return True
+
     def inputs(self) -> Iterable[str]:
         """Return the arrays that steering reads, and that others write between two of its ticks."""
         return ()
@@ -36,7 +40,7 @@ class WorkingSet:
 
     def __init__(self, table: UnitTable, rows: Ints) -> None:
         self._rows = rows
-        owners = [each for each in table.attached if isinstance(each, NarrowState)]
+        owners = [each for each in table.attached if isinstance(each, NarrowState) and each.is_in_use()]
         self._spare = [(owner, owner.narrow(rows)) for owner in owners]
 
     def swap(self) -> None:

@@ -6,8 +6,6 @@ blocked, or its goal lies inside its turning circle, it changes gear and goes on
 No vehicle is ever pushed. It refuses a step that would take it into something.
 """
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
@@ -65,8 +63,8 @@ class VehicleDrive(NarrowState):
         agents.table.attach(self)
         self._agents, self._planner = agents, planner
 
-    def outputs(self) -> Iterable[str]:
-        return self.declared if len(self._agents.mobility.vehicles) else ()
+    def is_in_use(self) -> bool:
+        return len(self._agents.mobility.vehicles) > 0
 
     def drive(self, wanted: Points, tick: int) -> Points:
         """Turn the vehicles, and return their velocities in the order of `Mobility.vehicles`."""

@@ -4,8 +4,6 @@ Paths are searched for a body's width alone, so a long one may be led where it c
 is tucked in: its spine shrinks until it gets on, as a disc would, and then grows again.
 """
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from ...base.arrays import Bools, Ints
@@ -43,8 +41,8 @@ class LongBodies(NarrowState):
         agents.table.attach(self)
         self._agents, self._navigator = agents, navigator
 
-    def outputs(self) -> Iterable[str]:
-        return self.declared if len(self._agents.mobility.capsules) else ()
+    def is_in_use(self) -> bool:
+        return len(self._agents.mobility.capsules) > 0
 
     def reset(self) -> None:
         """Forget the shapes, since some may have changed."""
