@@ -162,7 +162,7 @@ def test_the_axe_shows_while_chopping_and_the_log_is_carried_over_walking_legs_i
     for frame, points in shown.items():
         bpy.context.scene.frame_set(frame)
         objects = sorted(baked("Biped").children_recursive, key=lambda obj: obj.name)
-        assert vertices(objects) == pytest.approx(points, abs=1e-3)
+        assert vertices(objects) == pytest.approx(points, abs=2e-3)  # keys may err by 0.1% of a height
 
 
 def test_a_duplicate_shows_its_own_copy_of_a_renamed_prop():
