@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Bools, Ints
+from ..base.arrays import NO_ROWS, Bools, Ints
 from ..base.clock import DT
 from ..base.geometry2d import to_points
 from ..navigation.navigator import Navigator
@@ -76,7 +76,7 @@ class MotionPipeline:
         active = agents.walking | agents.travelling
         gives_up = self._stuck.update(tick)
         arrived = self._arrival.end_walks(gives_up)
-        returning = arrived[:0] if gives_up is None else self._arrival.units_to_return(settings)
+        returning = NO_ROWS if gives_up is None else self._arrival.units_to_return(settings)
         self._mark_unsettled(active)
         self._neighbours.end_tick()
         return MotionOutcome(agents.row[escaping], agents.row[arrived], agents.row[returning], active, pairs)

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints, same
+from ...base.arrays import NO_ROWS, Bools, Floats, Ints, same
 from ...base.clock import DT
 from ...base.geometry2d import Points, to_points
 from ...base.unit_table import per_unit
@@ -140,7 +140,7 @@ class AgentState(NarrowState):
         movable = bodies.solid & ~bodies.rooted & self._has_speed
         rules = bodies.priority * 32 + bodies.collides_with * 8 + bodies.yields_to * 2 + bodies.patient
         if same(movable, self.movable) and same(rules, self._rules) and same(factor, self._speed_factor):
-            return self.row[:0]
+            return NO_ROWS
         changed = (
             (movable != self.movable) | (rules != self._rules) | (factor != self._speed_factor)
         ).nonzero()[0]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import NO_ROWS, Bools, Floats, Ints
 from ...base.geometry2d import Points
 from ..common.vectors import FAST_UFUNC_AT
 
@@ -56,8 +56,7 @@ class NeighbourPairs:
         )
 
 
-_NO_ROWS = np.zeros(0, np.intp)
-NO_PAIRS = NeighbourPairs(_NO_ROWS, _NO_ROWS, np.zeros(0, complex), np.zeros(0), np.zeros(0), _NO_ROWS)
+NO_PAIRS = NeighbourPairs(NO_ROWS, NO_ROWS, np.zeros(0, complex), np.zeros(0), np.zeros(0), NO_ROWS)
 
 
 class PairForces:
