@@ -8,6 +8,7 @@ import numpy as np
 from .animation.animator import Animator
 from .animation.posture import Posture
 from .base.arrays import Ints
+from .base.clock import DECISION_TICKS
 from .base.events import EventLog
 from .base.teams import TeamRelations
 from .base.unit_table import UnitState, per_unit
@@ -26,7 +27,7 @@ from .state.stock import Stock
 from .state.units import Units
 from .systems.abilities.ability_system import AbilitySystem
 from .systems.approach.approach_system import ApproachSystem
-from .systems.approach.goal_planner import BATCH_TICKS, GoalPlanner
+from .systems.approach.goal_planner import GoalPlanner
 from .systems.buildings.building_system import BuildingSystem
 from .systems.buildings.training import TrainingSystem
 from .systems.combat.combat_system import CombatSystem
@@ -213,7 +214,7 @@ class Game(UnitState):
             self.combat.raise_alarm(victims, sources)
 
     def _update_crowd_rules(self, at_once: bool) -> None:
-        if at_once or self.journal.tick % BATCH_TICKS == 0:  # in which goals are chosen
+        if at_once or self.journal.tick % DECISION_TICKS == 0:  # in which goals are chosen
             self._crowd_rules.step(self.crowd.travelling, self.approach.in_line(), self.escorts.leading)
 
     def _update_movement(self) -> None:

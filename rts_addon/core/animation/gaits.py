@@ -8,7 +8,7 @@ A flyer has no foot to plant, so its gait plays at the clip's own rate at any sp
 import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints, same
-from ..base.clock import DT
+from ..base.clock import DECISION_TICKS, DT
 from ..base.unit_table import SMALL_TABLE, UnitState, per_unit, rows_to_update
 from ..scenario.animation.states import STATE_INDEX
 from ..state.units import Units
@@ -16,7 +16,6 @@ from .timing import ClipTiming
 
 STARTS_MOVING, STOPS_MOVING = 0.1, 0.03  # radii a second
 HYSTERESIS = 1.1  # factor by which the speed has to pass the threshold between walk and run
-GAIT_TICKS = 3  # walk and run change only this often, since many changes cost little more than one
 FASTEST_WALK, SLOWEST_RUN = 1.3, 0.87  # factors on the clips' own speeds, where those are close
 # A clip that plays a little fast or slow keeps its feet planted better than a mix does. So each shows alone
 # for this share of the way from its own speed to the other's, on a logarithmic scale.
@@ -102,7 +101,7 @@ class GaitTracker(UnitState):
     def sense(self, speed: Floats, tick: int) -> None:
         """Update `moving` and `running` from the speeds, with hysteresis."""
         moving = speed > self._moves_above
-        if tick % GAIT_TICKS == 0:
+        if tick % DECISION_TICKS == 0:
             running = speed > self._runs_above
         elif same(moving, self.moving):
             return

@@ -9,7 +9,7 @@ No vehicle is ever pushed. It refuses a step that would take it into something.
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
-from ...base.clock import DT
+from ...base.clock import DECISION_TICKS, DT
 from ...base.geometry2d import Points, wrapped
 from ...base.unit_table import per_unit
 from ..common.agent_state import AgentState
@@ -17,7 +17,6 @@ from ..common.narrowing import NarrowState
 from ..common.vectors import TINY, length
 from .arc_planner import ROUNDING, ArcPlanner, CourseQuery
 
-PLAN_TICKS = 3
 BRAKES = 2.5  # factor on its acceleration
 LEAST_ROOM = 0.97  # see `ArcPlanner`
 STEERING_TIME = 0.2  # seconds in which a small error in the heading would be made good
@@ -81,7 +80,7 @@ class VehicleDrive(NarrowState):
         goes, faces = goes[active], faces[active]
         gear, turn, speed, way_left = self._intentions(rows, wanted[rows], goes, faces)
         pivots = faces & (agents.mobility.turning_radius[rows] == 0)
-        due = ((gear != self._gear[rows]) | ~self._has_course[rows] | (tick % PLAN_TICKS == 0)) & goes
+        due = ((gear != self._gear[rows]) | ~self._has_course[rows] | (tick % DECISION_TICKS == 0)) & goes
         self._gear[rows], self._has_course[rows] = gear, goes
         if due.any():
             self._plan(rows[due], turn[due], way_left[due])

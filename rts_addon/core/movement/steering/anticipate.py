@@ -9,7 +9,7 @@ cheaper and steadier than planning in every tick.
 import numpy as np
 
 from ...base.arrays import Floats, same
-from ...base.clock import DT
+from ...base.clock import DECISION_TICKS, DT
 from ...base.geometry2d import Points, to_pairs
 from ...base.unit_table import per_unit
 from ..common.mobility import ACCELERATION_TIME
@@ -25,7 +25,6 @@ from .right_of_way import RightOfWay
 from .traffic import following_speed_share, keep_right_bias, lane_turn
 
 PLAN_DISTANCE = 1.0  # radii that the fastest unit walks between two plans
-MAX_INTERVAL_TICKS = 3  # between two plans
 AVOIDANCE_SMOOTHING = 0.3  # share of a change that is applied per tick
 MAX_AVOIDANCE = 2.0  # factor on the pace; more than 1 turns a unit by more than 45 degrees
 BIAS_SMOOTHING = 0.15
@@ -107,8 +106,8 @@ class AnticipateSteering(SteeringModel, NarrowState):
         """Plan the bypass angle, keep-right bias and avoidance velocity, and when to plan next."""
         agents = self._agents
         radii_per_tick = float((agents.pace / agents.bodies.radius * agents.walking).max(initial=0)) * DT
-        interval = PLAN_DISTANCE / max(radii_per_tick, PLAN_DISTANCE / MAX_INTERVAL_TICKS)
-        self._ticks_to_plan = self._interval = min(max(int(interval + 0.01), 1), MAX_INTERVAL_TICKS)
+        interval = PLAN_DISTANCE / max(radii_per_tick, PLAN_DISTANCE / DECISION_TICKS)
+        self._ticks_to_plan = self._interval = min(max(int(interval + 0.01), 1), DECISION_TICKS)
         self._blockers.choose(desired, settings.look_ahead)
         is_free = (agents.bypass_angle == 0) & ~self._right_of_way.has_ticket
         bias = keep_right_bias(agents, desired, speed, pairs, self._right_bias) * is_free

@@ -8,7 +8,7 @@ claims the right of way or is told to wait. A stalled one searches again, and in
 import numpy as np
 
 from ...base.arrays import Bools, Ints
-from ...base.clock import DT
+from ...base.clock import DECISION_TICKS, DT
 from ...base.unit_table import per_unit
 from ..common.agent_state import JAMMED_AFTER, AgentState
 from ..common.narrowing import NarrowState
@@ -16,7 +16,6 @@ from ..common.vectors import TINY, length
 from .neighbour_list import NeighbourList
 
 # Lengths are in radii, times in seconds.
-CHECK_TICKS = 3
 JAM_SPEED = 0.35  # a unit is jammed that covers less than this share of what it could in `JAMMED_AFTER`
 MIN_PROGRESS = 0.25  # a smaller gain along the path does not reset the stall timer
 TIMEOUT_DISTANCE = 150.0  # a stalled unit gives up after the time that it needs to walk this far
@@ -42,7 +41,7 @@ class StuckDetector(NarrowState):
 
     def update(self, tick: int) -> Bools | None:
         """Advance the timers and return which units should give up, or None in a tick between two checks."""
-        if tick % CHECK_TICKS != 1:  # usually a planning tick, so the pairs are already computed
+        if tick % DECISION_TICKS != 1:  # usually a planning tick, so the pairs are already computed
             return None
         agents = self._agents
         active = agents.walking & agents.movable
@@ -57,7 +56,7 @@ class StuckDetector(NarrowState):
         enough = (JAM_SPEED * JAMMED_AFTER) * agents.pace * agents.slowing
         held = trying & (length(agents.position - self._anchor) < enough)
         np.copyto(self._anchor, agents.position, where=~held)
-        agents.jam_time = (agents.jam_time + CHECK_TICKS * DT) * held
+        agents.jam_time = (agents.jam_time + DECISION_TICKS * DT) * held
 
     def _time_stalls(self, active: Bools) -> None:
         agents, pairs = self._agents, self._neighbours.in_steering_range()
@@ -71,5 +70,5 @@ class StuckDetector(NarrowState):
             rate[bypassing] = np.where(near, BLOCKED_STALL_RATE, 1)
         rate[agents.manoeuvring] = TRAFFIC_STALL_RATE
         rate[agents.giving_way] = TRAFFIC_STALL_RATE**2
-        agents.stall_time += active * rate * (CHECK_TICKS * DT)
+        agents.stall_time += active * rate * (DECISION_TICKS * DT)
         agents.stall_time *= ~(gained | agents.queueing)

@@ -7,6 +7,7 @@ a wider ring. A fighter that is stuck behind its own ranks stops, and tries agai
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
+from ...base.clock import DECISION_TICKS
 from ...base.geometry2d import Points, dot, to_pairs, to_points
 from ...base.unit_table import UnitState, per_unit
 from ...movement.common.broad_phase import pairs_between
@@ -17,7 +18,6 @@ from .approach_system import ApproachSystem
 from .slot_chooser import Placement
 from .targets import CLAIM_GAP, REACH, SLOT_GAP, WAITING_GAP
 
-BATCH_TICKS = 3  # between updates; one navigator query for many units costs little more than one for few
 REVIEW_TICKS = 9  # between two reviews of a unit's goal
 WAIT_TICKS = 36  # added to that for a unit that waits
 MAX_BACKOFF = 3  # a unit that is held up again and again waits up to this many times as long
@@ -38,7 +38,7 @@ class GoalPlanner(UnitState):
 
     def step(self, tick: int, at_once: bool) -> None:
         """Choose goals for units that are new, have come close or are stuck, or whose target has moved."""
-        if tick % BATCH_TICKS and not at_once:
+        if tick % DECISION_TICKS and not at_once:
             return
         units, crowd, walks = self._units, self._crowd, self._walks
         if not len(rows := (walks.walking & ~walks.failed).nonzero()[0]):

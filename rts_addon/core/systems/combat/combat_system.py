@@ -16,6 +16,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ...base.arrays import NO_ROWS, Bools, Ints
+from ...base.clock import DECISION_TICKS
 from ...base.events import EventLog
 from ...base.unit_table import UnitState, per_unit
 from ...movement.crowd import Crowd
@@ -33,7 +34,6 @@ from .targeting import TargetSelector
 from .weapon_reach import WeaponReach
 from .weapons import WeaponSystem
 
-DECISION_TICKS = 3
 SCAN_TICKS = 12  # each unit scans for enemies once in so many ticks, in one of several batches
 SCAN_BATCHES, SMALL_SCAN_BATCHES = 4, 2
 SMALL_GAME = 64  # units; up to here a scan costs the same for any number, so there are fewer batches

@@ -15,6 +15,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
+from ...base.clock import DECISION_TICKS
 from ...base.geometry2d import Points, cross, to_pairs, to_points, unit
 from ...base.unit_table import UnitState, by_row, per_unit
 from ...movement.crowd import Crowd
@@ -22,7 +23,6 @@ from ...scenario.rules import job_types
 from ...state.activity import Activity
 from ...state.units import Units
 from ..approach.approach_system import ApproachSystem
-from ..approach.goal_planner import BATCH_TICKS
 from ..approach.targets import Destination
 
 # The ticks between two updates of a group's goals, and the seconds by which a unit aims ahead of its slot.
@@ -139,7 +139,7 @@ class EscortSystem(UnitState):
                 self.cancel(rows)
             elif group.rows is None:
                 self._update_group(group)
-            elif (tick + turn * BATCH_TICKS) % UPDATE_TICKS[group.result] == 0:
+            elif (tick + turn * DECISION_TICKS) % UPDATE_TICKS[group.result] == 0:
                 situation = self._situation(group.leader, group.rows)
                 if situation != group.settled_in:
                     group.settled_in = None if self._update_group(group) else situation

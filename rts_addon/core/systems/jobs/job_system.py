@@ -11,6 +11,7 @@ import numpy as np
 
 from ...animation.animator import Animator
 from ...base.arrays import Bools, Ints
+from ...base.clock import DECISION_TICKS
 from ...base.events import EventLog
 from ...base.unit_table import UnitState, by_row, per_unit
 from ...movement.crowd import Crowd
@@ -23,7 +24,6 @@ from ...state.stock import Stock
 from ...state.units import Units
 from ...state.unreachable import UnreachableReporter
 from ..approach.approach_system import ApproachSystem
-from ..approach.goal_planner import BATCH_TICKS
 from ..approach.targets import Destination
 from ..combat.health import HealthSystem
 from .building_clearance import CHECK_TICKS, BuildingClearance
@@ -161,7 +161,7 @@ class JobSystem(UnitState):
         self._retargeting.review(self.jobs, working, tick)
         self._traffic.step(tick)
         free = working & ~units.stroking
-        if (tick + 1) % BATCH_TICKS:  # those who walk go on until the tick before the next batch of goals
+        if (tick + 1) % DECISION_TICKS:  # those who walk go on until the tick before the next batch of goals
             free &= ~(approach.walking & self._crowd.travelling)
         if not len(rows := free.nonzero()[0]):
             return

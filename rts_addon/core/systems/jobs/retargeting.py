@@ -3,11 +3,11 @@
 import numpy as np
 
 from ...base.arrays import Bools
+from ...base.clock import DECISION_TICKS
 from ...scenario.rules.job_types import AT_TARGET, DERIVED, YIELDS
 from ...state.order_queue import OrderQueue
 from ...state.units import Units
 from ..approach.approach_system import ApproachSystem
-from ..approach.goal_planner import BATCH_TICKS
 from .fact_sensor import FactSensor
 from .job import Job
 from .site_choice import SiteChooser
@@ -15,7 +15,7 @@ from .site_exchange import SiteExchange
 from .sites import FactorySite
 
 # Each of these runs in a tick of its own, and not in one in which goals are chosen, so that no tick is long.
-REVIEW_TICKS = 3 * BATCH_TICKS  # between two looks at the workers' paths
+REVIEW_TICKS = 3 * DECISION_TICKS  # between two looks at the workers' paths
 DETOURS_TICK, WAITING_TICK, EXCHANGE_TICK = 2, 5, 8  # of those
 RARELY = 4  # at one in so many reviews, a waiting worker looks for a free place, and a crowd exchanges
 

@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...base.arrays import Bools, Ints, distinct
+from ...base.clock import DECISION_TICKS
 from ...base.schema import Place
 from ...base.unit_table import UnitState, per_unit
 from ...movement.crowd import Crowd
 from ...scenario.orders import Move, Patrol, Target
 from ...state.activity import ATTACK_MOVING, ATTACKING, Activity
 from ...state.units import Units
-from ..combat.combat_system import DECISION_TICKS
 from .move_orders import MoveOrders
 from .support import Support
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
+from ...base.clock import DECISION_TICKS
 from ...base.events import EventLog
 from ...base.schema import z_of
 from ...base.unit_table import UnitState, per_unit
@@ -17,7 +18,6 @@ from ...scenario.rule_registry import Rules
 from ...state.activity import Activity
 from ...state.units import Units
 from ...state.unreachable import UnreachableReporter
-from ..combat.combat_system import DECISION_TICKS
 
 CANNOT_REACH = "cannot reach that point, and goes as near as it can"
 OUT_OF_RANGE = "stays, since it is beyond the Caravan's range and Strict Range is on"

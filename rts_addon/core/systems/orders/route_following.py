@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
+from ...base.clock import DECISION_TICKS
 from ...base.events import EventLog
 from ...base.geometry2d import Points, nearest_on, to_pairs, to_points
 from ...base.schema import Place, z_of
@@ -11,7 +12,6 @@ from ...movement.common.broad_phase import pairs_between
 from ...movement.crowd import Crowd
 from ...state.activity import Activity
 from ...state.units import Units
-from ..approach.goal_planner import BATCH_TICKS
 
 # Units get their goals in the ticks of `GoalPlanner`, to share its path checks, and take turns at those.
 TURNS = 2
@@ -91,7 +91,7 @@ class RouteFollower(UnitState):
         self._units.end(Activity.ROUTE, rows)
 
     def step(self) -> None:
-        turn, phase = divmod(self._log.tick % (TURNS * BATCH_TICKS), BATCH_TICKS)
+        turn, phase = divmod(self._log.tick % (TURNS * DECISION_TICKS), DECISION_TICKS)
         if phase or turn not in self._turns:
             return
         rows = self._units.doing(Activity.ROUTE).nonzero()[0]
