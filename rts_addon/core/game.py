@@ -146,6 +146,7 @@ class Game(UnitState):
         for name, fault in self.start_problems if tick == 1 else ():
             self.journal.report_problem(name, fault)
 
+        self.crowd.budget.renew(len(self.units))
         self._spawn_waves()
         has_orders = self.triggers.give_orders(self._execute) or bool(orders)
         self._execute_orders(orders)
@@ -170,6 +171,7 @@ class Game(UnitState):
     def _execute_orders(self, orders: list[Order]) -> None:
         for order in self.dispatch.batcher.start(orders) if orders else ():
             self._execute(order)
+        self.crowd.budget.charge(len(orders))  # each takes about as long as a mesh edge
 
     def _execute(self, order: Order) -> None:
         self.dispatch.execute(order)

@@ -8,6 +8,7 @@ from ..base.schema import Place, z_of
 from ..base.unit_table import UnitState, per_unit
 from ..navigation.geometry.level import Medium
 from ..navigation.navigator import Navigator
+from ..navigation.work_budget import WorkBudget
 from .common.agent_state import JAMMED_AFTER, AgentState
 from .common.bodies import Bodies
 from .common.move_request import MoveRequest
@@ -19,7 +20,6 @@ from .debug import CrowdDebugView, remaining_paths
 from .formations.group_moves import GroupMoves
 from .motion import MotionOutcome, MotionPipeline
 from .paths.path_follower import PathFollower
-from .paths.search_budget import SearchBudget
 from .sleep import SleepScheduler
 from .steering.anticipate import AnticipateSteering
 from .steering.classic import ClassicSteering
@@ -49,6 +49,7 @@ class Crowd(UnitState):
         self.stranded = agents.stranded  # [N], its last goal was unreachable; set after the search
         self.in_reserve = agents.queueing  # [N], waiting its turn behind friends that `wait`
         self.open_ahead = agents.clear_ahead  # [N], told to `wait`, and no longer has a unit ahead
+        self.budget = WorkBudget(navigator, agents.count)  # the game renews it for each tick
         self._follower = PathFollower(agents, navigator)
         self._group_moves = GroupMoves(agents, self._follower, navigator)
         self.ordered = self._group_moves.ordered  # [N, 3], where its current move order sends it
@@ -91,9 +92,9 @@ class Crowd(UnitState):
             rows, MoveRequest(to_point(target), formation, facing, width, speed, spacing, z_of(target)), queue
         )
 
-    def march_alone(self, row: int, order: MoveRequest) -> None:
-        """Like `move_group` for one unit, but fast enough for thousands of calls in a tick."""
-        self._group_moves.request_single(row, order)
+    def march_each(self, rows: Ints, moves: Floats) -> None:
+        """Like `march` for each unit by itself. `moves` [rows, 5] has x, y, z, facing and speed, or NaN."""
+        self._group_moves.request_each(rows, moves)
 
     def plan_slots(
         self,
@@ -295,7 +296,7 @@ class Crowd(UnitState):
         self._neighbours.invalidate()
 
     def _update_paths(self) -> None:
-        budget = SearchBudget(self.navigator)
+        budget = self.budget
         if self._follower.roadblocks.update(self._tick):
             self._follower.on_ground_changed(only_removed=False)
             self._group_moves.request_replan()

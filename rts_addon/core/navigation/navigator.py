@@ -50,7 +50,6 @@ class Navigator(PathQueries):
         self._skyline: Skyline | None = None  # built on demand
         self.version = 0  # grows whenever what is walkable has changed
         self.walls_added = 0  # grows whenever a change adds walls
-        self.rebuild_work = 0  # of the last `step`, as so many mesh edges of a search
         self._terrain, self._settings, self._rolls = terrain, settings, rolls
         self._knows_units = len(radii) > 0
         smallest = smallest_radius(terrain, radii)
@@ -205,10 +204,9 @@ class Navigator(PathQueries):
 
     def step(self) -> None:
         """Rebuild a few tiles. `version` grows when the last is done, which makes units replan."""
-        self.rebuild_work = 0
         for layer in self._layers:
             behind = bool(layer.tiles.dirty)
-            self.rebuild_work += layer.tiles.step()
+            layer.pathfinder.work += layer.tiles.step()
             self.version += behind and not layer.tiles.dirty
         if self._companions:
             self._pass_on(Navigator.step, Medium.WATER)

@@ -46,7 +46,7 @@ class PathQueries(LevelQueries):
 
     @property
     def work_done(self) -> int:
-        """A running count of the mesh edges that searches have visited."""
+        """A running count of the mesh edges that searches have visited, and of other work in that measure."""
         return (
             self._only.pathfinder.work if self._only else sum(layer.pathfinder.work for layer in self._layers)
         )
@@ -163,11 +163,12 @@ class PathQueries(LevelQueries):
         It finds none where a road or another floor could matter.
         """
         if self._only and not self.ground.has_speeds and not (self._disc and self._settings.strict_range):
-            return bypass_discs(self._only.wall_index(), starts, goals, radius)
+            return bypass_discs(self._only.wall_index(), starts, goals, radius, self._only.pathfinder)
         found: dict[int, Points] = {}
         plain = self.ground.is_plain_between(starts, goals) & self.in_range(starts) & self.in_range(goals)
         for stack, rows, (*query, chosen) in self._by_stack(height, starts, goals, radius, plain):
-            paths = bypass_discs(stack.layers[0].wall_index(), *(values[chosen] for values in query))
+            layer, (first, last, size) = stack.layers[0], (values[chosen] for values in query)
+            paths = bypass_discs(layer.wall_index(), first, last, size, layer.pathfinder)
             found |= {rows[chosen].item(row): corners for row, corners in paths.items()}
         return found
 

@@ -55,6 +55,7 @@ class Stage:
         self.crowd.march(np.array([row]), target, **how)
 
     def step(self):
+        self.crowd.budget.renew(len(self.position))
         self.navigator.step()
         self.crowd.step()
         self._frames.append(self.position.copy())

@@ -7,9 +7,9 @@ import pytest
 
 from rts_addon.core import Move, World
 from rts_addon.core.base.geometry2d import to_pairs
-from rts_addon.core.movement.paths.search_budget import WORK_PER_TICK, SearchBudget
 from rts_addon.core.navigation.geometry.level import Obstacle
 from rts_addon.core.navigation.pathfinding.sliced_query import OutOfWorkError, SlicedQuery
+from rts_addon.core.navigation.work_budget import WORK_PER_TICK, WorkBudget
 from rts_addon.core.timeline import SPACING, Timeline
 from tests.core.navigation.fields import along, clutter, field, length, pair, true_distance
 from tests.core.scenes import problems, run, spot, unit, world_of
@@ -108,12 +108,14 @@ def test_a_search_that_the_mesh_keeps_setting_back_is_still_sliced_and_ends(far_
 
 def test_rebuilding_the_mesh_takes_from_the_ticks_searches(far_side):
     navigator = World(far_side).navigator
+    budget = WorkBudget(navigator, 1)
     navigator.place("post", Obstacle((-30, 1.5), radius=0.5))
     navigator.step()
-    assert 0 < SearchBudget(navigator).left < WORK_PER_TICK / 2
+    assert budget.left < WORK_PER_TICK / 2 and budget.affords(1) > 0
     for _ in range(5):
+        budget.renew(1)
         navigator.step()
-    assert SearchBudget(navigator).left == WORK_PER_TICK
+    assert budget.left == WORK_PER_TICK
 
 
 def test_sight_needs_no_wall_index_of_its_own_on_plain_ground(far_side):

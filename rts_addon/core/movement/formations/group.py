@@ -34,13 +34,18 @@ from .slot_placement import (
 # Lengths are in slot widths: the width that a member takes up in the formation.
 UPDATE_DISTANCE = 0.4  # walked between updates
 MAX_INTERVAL_TICKS = 8  # between updates
-LARGE_GROUP = 80  # a larger group gets its slots one update after it sets off, to spread the work
+LARGE_GROUP = 80  # a larger group spreads its work: it is formed, steered and arranged in ticks of their own
 WIDTH_SAMPLE_STEP = 1.5
 THROTTLE = (0.6, 1.12)  # the minimum and maximum, as factors on the pace
 THROTTLE_GAIN = 0.3  # per slot width by which a member is out of its rank
 MAX_HINDERED, MAX_BATCHES = 800, 4  # with more members seeking another lane, they are updated in batches
 MAX_TIMES_LOST = 3  # by then its lane is probably behind a wall, and it stays independent
 LOST_AFTER = 5.0  # a member that stalls for as long as this walk would take finds its own path
+
+
+def work_for(members: int) -> int:
+    """Return what it takes to steer or to arrange a group, besides its straight walks, for `WorkBudget`."""
+    return LARGE_GROUP + members // 3
 
 
 class FormationGroup:
@@ -83,12 +88,15 @@ class FormationGroup:
         self._target_station = self._station.copy()
         self._released = np.zeros(len(rows), bool)
         self._times_lost, self._in_open_lane = np.zeros(len(rows), int), np.zeros(len(rows), bool)
-        self._ticks_to_update = self._ticks_since_update = self._updates = self._hindered = 0
+        self._ticks_since_update = self._updates = self._arranged = self._hindered = 0
+        self._placing_update = int(len(rows) > LARGE_GROUP)
+        self._ticks_to_update = 1 + self._placing_update
         follower.drop(rows)
         agents.final_facing[rows] = np.angle(self._front)
-        agents.steer_target[rows] = agents.position[rows]
         agents.start_walking(rows, self._end + self._front * self._offset, self._end_z)  # until it has slots
-        self._placing_update = int(len(rows) > LARGE_GROUP)
+        agents.set_pace(rows, self._pace())
+        ahead = self._station + LOOK_AHEAD * self._look_ahead_width  # until its first update
+        self._aim(np.arange(len(rows)), self._path.place(ahead, self._offset.imag), ahead)
 
     def keep_members(self, kept: Bools) -> None:
         if kept.all():
@@ -162,10 +170,29 @@ class FormationGroup:
         led = ~self._released & ~self._follower.independent[self.rows]
         return self.rows[self._in_open_lane & led & is_on_the_way]
 
-    def update(self, with_cruisers: bool) -> None:
-        """Set each member's pace and steering target, and place or swap slots when it is time."""
-        agents, rows = self._agents, self.rows
-        pace = self.order.speed or float(agents.bodies.speed[rows].min())
+    def is_due_to_arrange(self) -> bool:
+        """Whether it is large, and its next update is a tick away."""
+        return self._ticks_to_update == 1 and self._placing_update > 0 and self._arranged < self._updates
+
+    def arrange(self) -> int:
+        """Place or swap the slots ahead of the next update, which is then spared that. Returns the work."""
+        if self._agents.queueing[self.rows].any():
+            return 0
+        members = (~self._agents.cruising[self.rows]).nonzero()[0]
+        self._arranged = self._updates
+        if self._updates == self._placing_update:
+            self._place_slots()
+        elif self.closing_in:
+            self._swap_goals()
+        elif self._updates % 2 and len(members) and not self._released.all():
+            self._swap_offsets(members, self._locate(members))
+        else:
+            return 0
+        return work_for(len(members))
+
+    def update(self, with_cruisers: bool) -> int:
+        """Set the members' paces and steering targets, and place or swap slots. Returns the work."""
+        agents, rows, pace = self._agents, self.rows, self._pace()
         agents.set_pace(rows[agents.travelling[rows]], pace)
         self._ticks_to_update = int(
             np.clip(UPDATE_DISTANCE * self._slot_width.min() / (pace * DT) + 0.5, 1, MAX_INTERVAL_TICKS)
@@ -173,8 +200,9 @@ class FormationGroup:
         self._released |= ~agents.walking[rows]
         waiting = np.count_nonzero(agents.queueing[rows]) * (self._updates > self._placing_update)
         if waiting == len(rows):
-            return
-        if self._updates == self._placing_update:
+            return 0
+        is_arranged, work = 0 < self._arranged == self._updates, 0
+        if self._updates == self._placing_update and not is_arranged:
             self._place_slots()
         if not self._released.all():
             cruising = agents.cruising[rows]
@@ -182,18 +210,25 @@ class FormationGroup:
             self._station[~updated] += pace * DT * self._ticks_since_update
             lane = self._locate(rows_to_update(updated))
             if not self.closing_in and self._updates >= self._placing_update:
-                if not waiting:
+                if not (waiting or is_arranged):
                     self._swap_offsets((~cruising).nonzero()[0], lane)
                 if updated.all():
                     self._check_final_approach()
             self._release(pace)
             self._steer_members(updated, lane, step=pace * DT * self._ticks_to_update)
-        if self.closing_in and not waiting:
-            moved = swap_goals(agents, rows, self._slot_width)
-            self._follower.request(
-                rows[moved[self._follower.independent[rows[moved]] | self._released[moved]]]
-            )
+            work = work_for(int(np.count_nonzero(updated)))
+        if self.closing_in and not (waiting or is_arranged):
+            self._swap_goals()
         self._updates, self._ticks_since_update = self._updates + 1, 0
+        return work
+
+    def _pace(self) -> float:
+        return self.order.speed or float(self._agents.bodies.speed[self.rows].min())
+
+    def _swap_goals(self) -> None:
+        moved = swap_goals(self._agents, self.rows, self._slot_width)
+        rows = self.rows[moved]
+        self._follower.request(rows[self._follower.independent[rows] | self._released[moved]])
 
     def _initial_offsets(self) -> Points:
         forward = complex(self._path.forward(np.zeros(1))[0])
@@ -290,12 +325,15 @@ class FormationGroup:
         self._times_lost[lost] += 1
         agents.best_remaining[self.rows[members[led & independent]]] = np.inf
         self._throttle_to_ranks(members, targets.unhindered)
-        members, rows = members[led], self.rows[members[led]]
-        self._follower.drop(rows)
-        agents.steer_target[rows], self._target_station[members] = targets.point[led], targets.station[led]
-        agents.steer_z[rows] = self._path.floor_z(targets.station[led])
+        self._follower.drop(rows[led])
+        self._target_station[members[led]] = targets.station[led]
+        self._aim(members[led], targets.point[led], targets.station[led])
+
+    def _aim(self, members: Ints, point: Points, station: Floats) -> None:
+        agents, rows = self._agents, self.rows[members]
+        agents.steer_target[rows], agents.steer_z[rows] = point, self._path.floor_z(station)
         agents.distance_beyond[rows] = np.maximum(
-            self._path.length + self._offset.real[members] - targets.station[led], self._slot_width[members]
+            self._path.length + self._offset.real[members] - station, self._slot_width[members]
         )
 
     def _throttle_to_ranks(self, members: Ints, unhindered: Bools) -> None:

@@ -4,10 +4,11 @@ from collections import deque
 
 import numpy as np
 
-from ...base.arrays import Bools, Ints
-from ...base.geometry2d import to_pairs
+from ...base.arrays import Bools, Floats, Ints
+from ...base.geometry2d import to_pairs, to_points
 from ...base.unit_table import UnitState, by_row, per_unit
 from ...navigation.navigator import Navigator
+from ...navigation.work_budget import WorkBudget
 from ..common.agent_state import AgentState, PathStatus
 from ..common.bodies import Cylinders
 from ..common.move_request import MoveRequest
@@ -15,14 +16,12 @@ from ..common.navigator_queries import CORNER, Corners, FoundPath, find_path, he
 from ..common.settings import MovementSettings
 from ..paths.path_follower import PathFollower
 from ..paths.path_search import PathSearch
-from ..paths.search_budget import SearchBudget
-from .group import MAX_INTERVAL_TICKS, FormationGroup
+from .group import MAX_INTERVAL_TICKS, FormationGroup, work_for
 from .passing import plan_passing
 from .slot_placement import SIZE_CLASS_RATIO, SlotPlacer, final_direction, slot_widths
 
 NO_GROUP = -1
 WAYPOINT_RADIUS = 2.0  # radii from a waypoint at which a single unit turns to the next
-FORMING_WORK, WORK_PER_MEMBER = 200, 2  # the budget cost of laying out a group
 SPLIT_GAIN = 6.0  # radii of the largest member by which smaller ones must get further to split off,
 ARRIVAL_GAIN = 1.5  # or this many, if they then arrive
 
@@ -47,13 +46,13 @@ class GroupMoves(UnitState):
         self._last_id = 0
         self._forming: deque[tuple[int, Ints, MoveRequest]] = deque()
         self._stale: dict[int, None] = {}  # groups that have yet to check their path, in order
-        self._singles: dict[int, MoveRequest] = {}  # thousands may come in a tick, and are started together
+        self._singles: dict[int, MoveRequest] = {}  # by row; those of one tick are started together
 
     def request(self, rows: Ints, order: MoveRequest, queue: bool) -> None:
         """Start a move. With `queue`, it becomes a waypoint for the units that are already on one."""
         agents = self._agents
         if len(rows) == 1 and not queue:
-            self.request_single(int(rows[0]), order)
+            self._request_single(int(rows[0]), order)
             return
         self._start_singles()
         rows = agents.filter_can_walk(rows)
@@ -102,7 +101,7 @@ class GroupMoves(UnitState):
         """Have every group check its path again, because the ground or the settings have changed."""
         self._stale.update(dict.fromkeys(self.groups))
 
-    def step(self, tick: int, settings: MovementSettings, budget: SearchBudget, with_cruisers: bool) -> None:
+    def step(self, tick: int, settings: MovementSettings, budget: WorkBudget, with_cruisers: bool) -> None:
         """Start new groups and update those that are due. Members that cruise are left out, unless asked."""
         self._start_singles()
         self._plan_within_budget(settings, budget)
@@ -111,7 +110,9 @@ class GroupMoves(UnitState):
             plan_passing(self._agents, list(self.groups.values()))
         for group_id, group in list(self.groups.items()):
             if group.is_due(with_cruisers) and self._prune(group_id):
-                group.update(with_cruisers)
+                budget.charge(group.update(with_cruisers))
+            elif group.is_due_to_arrange() and self._prune(group_id):
+                budget.charge(group.arrange())
 
     def _prune(self, group_id: int) -> bool:
         """Drop the members that got other orders. Delete the group and return False if none still walks."""
@@ -123,14 +124,16 @@ class GroupMoves(UnitState):
         del self.groups[group_id]
         return False
 
-    def _plan_within_budget(self, settings: MovementSettings, budget: SearchBudget) -> None:
+    def _plan_within_budget(self, settings: MovementSettings, budget: WorkBudget) -> None:
+        if self._forming or self._stale:
+            budget.top_up()
         while self._forming and not budget.spent:
             group_id, rows, order = self._forming[0]
             if not self._form(group_id, rows, order, settings, budget):
                 return
             self._forming.popleft()
             self._search.abandon()
-            budget.charge(FORMING_WORK + WORK_PER_MEMBER * len(rows))
+            budget.charge(2 * work_for(len(rows)))
         while self._stale and not budget.spent:
             group_id = next(iter(self._stale))
             if (
@@ -142,7 +145,7 @@ class GroupMoves(UnitState):
             del self._stale[group_id]
             self._search.abandon()
 
-    def _reroute(self, group_id: int, settings: MovementSettings, budget: SearchBudget) -> bool:
+    def _reroute(self, group_id: int, settings: MovementSettings, budget: WorkBudget) -> bool:
         """Give a group a new path if its own is no longer good. Return False if the search is unfinished."""
         group = self.groups[group_id]
         spaced_alike = group.is_spaced_for(group.order.apply_spacing(settings))
@@ -191,7 +194,14 @@ class GroupMoves(UnitState):
     def busy(self) -> bool:
         return bool(self._forming or self.groups)
 
-    def request_single(self, row: int, order: MoveRequest) -> None:
+    def request_each(self, rows: Ints, moves: Floats) -> None:
+        """Send each unit on a move of its own. `moves` is as for `Crowd.march_each`."""
+        self._start_singles()
+        able = self._agents.can_walk(rows)
+        self._has_waypoints[rows[able]] = False
+        self._send_each(rows[able], moves[able])
+
+    def _request_single(self, row: int, order: MoveRequest) -> None:
         """Record a move for one unit. All such moves are started together, by `_start_singles`."""
         agents = self._agents
         if agents.bodies.solid[row] and agents.bodies.speed[row] > 0:
@@ -201,16 +211,17 @@ class GroupMoves(UnitState):
     def _start_singles(self) -> None:
         if not self._singles:
             return
-        agents = self._agents
         rows, orders = np.array(list(self._singles)), list(self._singles.values())
         self._singles = {}
+        columns = [(each.target.real, each.target.imag, each.z, each.facing, each.speed) for each in orders]
+        self._send_each(rows, np.array(columns, float))
+
+    def _send_each(self, rows: Ints, moves: Floats) -> None:
+        agents, (z, facing, speed) = self._agents, moves.T[2:]
         self._assign_to_group(rows, NO_GROUP)
-        agents.final_facing[rows] = np.array([order.facing for order in orders], float)
-        speed = np.array([order.speed or 0 for order in orders])
+        agents.final_facing[rows], self.ordered[rows] = facing, moves[:, :3]
         agents.set_pace(rows[speed > 0], speed[speed > 0])
-        targets, z = np.array([order.target for order in orders]), np.array([order.z for order in orders])
-        self.ordered[rows] = np.column_stack([targets.real, targets.imag, z])
-        agents.start_walking(rows, targets, z)
+        agents.start_walking(rows, to_points(moves[:, :2]), z)
         self._follower.request(rows)
 
     def _begin(self, rows: Ints, order: MoveRequest) -> None:
@@ -233,7 +244,7 @@ class GroupMoves(UnitState):
         self._follower.drop(rows)
 
     def _form(
-        self, group_id: int, rows: Ints, order: MoveRequest, settings: MovementSettings, budget: SearchBudget
+        self, group_id: int, rows: Ints, order: MoveRequest, settings: MovementSettings, budget: WorkBudget
     ) -> bool:
         """Find a waiting group's path and start it, or split it if only some members are blocked.
 
@@ -295,7 +306,7 @@ class GroupMoves(UnitState):
             self._agents, self._follower, navigator, rows, order, path, settings
         )
 
-    def _find_path(self, rows: Ints, order: MoveRequest, budget: SearchBudget) -> FoundPath | None:
+    def _find_path(self, rows: Ints, order: MoveRequest, budget: WorkBudget) -> FoundPath | None:
         start, size = self._start_and_size(rows)
         return self._search.find(int(rows[0]), start, (order.target, order.z), size, budget)
 

@@ -13,12 +13,12 @@ from ...base.geometry2d import Points, dot
 from ...base.unit_table import UnitState, by_row, per_unit
 from ...navigation.geometry.level import Medium
 from ...navigation.navigator import Navigator
+from ...navigation.work_budget import WorkBudget
 from ..common.agent_state import AgentState, PathStatus
 from ..common.navigator_queries import CORNER, SWEEP_RADIUS, Corners, can_walk_straight, corners_of
 from .path_cache import PathCache
 from .path_search import PathSearch
 from .roadblocks import Roadblocks
-from .search_budget import WORK_PER_TICK, SearchBudget
 
 SHORTCUT_TICKS = 4  # between tries to cut the next corner
 CACHE_TICKS = 12  # between tries to serve the waiting workers from the cache, in a tick that has little else
@@ -29,9 +29,7 @@ STUCK_TIME = 0.25  # seconds of stalling; before that, a worker behind a tree ma
 # Workers request paths constantly, so they have their own budget: a fixed amount of work per tick plus an
 # amount per unit. What they do not use is saved as credit, for a limited number of ticks.
 JOB_WORK, JOB_WORK_PER_UNIT, JOB_CREDIT_TICKS = 38, 0.057, 100
-JOB_BURST = 0.5  # the share of a tick's budget for all searches that saved credit may take
-WORK_PER_BYPASS = 6  # a try takes as long as searching so many mesh edges
-CHECKS, CHECKS_PER_UNIT = 50, 0.01  # requests that are checked in a tick
+WORK_PER_CHECK = 12  # of a request that has to go round some discs, in mesh edges
 
 
 class PathFollower(UnitState):
@@ -57,7 +55,6 @@ class PathFollower(UnitState):
 
     def on_grow(self) -> None:
         self._job_work = JOB_WORK + JOB_WORK_PER_UNIT * self._agents.count
-        self._checks = CHECKS + int(CHECKS_PER_UNIT * self._agents.count)
 
     def request(self, rows: Ints) -> None:
         """Request a path to each unit's target. It follows its current path until the new one is found."""
@@ -88,17 +85,20 @@ class PathFollower(UnitState):
         """Return the corners of a unit's path after its steering target."""
         return self._corners[row] if self._has_corners[row] else np.zeros(0, CORNER)
 
-    def step(self, tick: int, budget: SearchBudget) -> None:
-        blocked = self._check_requests(self._checks // 2 if budget.spent else self._checks)
-        self._move_search.abandon_unless_in(self._move_queue)
-        self._job_search.abandon_unless_in(self._job_queue)
-        self._search_move_queue(budget)
-        self._search_job_queue(tick, budget, WORK_PER_BYPASS * blocked)
+    def step(self, tick: int, budget: WorkBudget) -> None:
+        self._check_requests(budget)
         self._advance_corners(tick)
         if tick % (2 * SHORTCUT_TICKS) == SHORTCUT_TICKS // 2:  # between two rounds of cutting corners
-            self._replan_blocked()
+            self._replan_blocked(budget)
             if waiting := [row for row, is_new_target in self._move_queue.items() if is_new_target]:
                 self._agents.stall_time[waiting] = 0  # none gives up before it has had a path
+        self._move_search.abandon_unless_in(self._move_queue)
+        self._job_search.abandon_unless_in(self._job_queue)
+        self._job_credit = min(self._job_credit + self._job_work, JOB_CREDIT_TICKS * self._job_work)
+        if self._move_queue or self._job_queue:
+            budget.top_up()
+            self._search_move_queue(budget)
+            self._search_job_queue(tick, budget)
 
     def _can_walk_to(self, rows: Ints, points: Points, z: Floats) -> Bools:
         agents = self._agents
@@ -106,13 +106,13 @@ class PathFollower(UnitState):
         clear = can_walk_straight(self._navigator, starts, points, units, z)
         return clear & ~self.roadblocks.cross(rows, starts, points) if self.roadblocks.exist else clear
 
-    def _check_requests(self, most: int) -> int:
-        """Serve new requests that need no mesh search, and queue others. Returns how many were blocked."""
+    def _check_requests(self, budget: WorkBudget) -> None:
+        """Serve the new requests that need no mesh search, and queue the others."""
         agents = self._agents
         rows = self._unchecked.nonzero()[0]
         if len(rows) == 0:
-            return 0
-        if len(later := self._deferred(rows, most)):
+            return
+        if len(later := self._deferred(rows, budget)):
             self._head_straight_meanwhile(later)
             rows = np.delete(rows, rows.searchsorted(later))
         self._unchecked[rows] = False
@@ -131,22 +131,21 @@ class PathFollower(UnitState):
                 self._move_queue.pop(row, None)
                 self._job_queue.pop(row, None)
         if not len(blocked):
-            return 0
+            return
         self._head_straight_meanwhile(blocked)
         shuttles = self._shuttles(blocked)
         self._move_queue.update(dict.fromkeys(blocked[~shuttles].tolist(), True))
         if len(working := blocked[shuttles]):
             unserved = self._try_cache(self._try_bypass(working, is_new_target=True))
             self._job_queue.update(dict.fromkeys(unserved.tolist(), True))
-        return len(blocked)
 
     def _shuttles(self, rows: Ints) -> Bools:
         """Whether each unit is at work on land, which is what the bypass and the cache are for."""
         return self._agents.at_work[rows] & (self._agents.mobility.medium[rows] == Medium.LAND)
 
-    def _deferred(self, rows: Ints, most: int) -> Ints:
-        """Return the units over this limit of checks. They take turns, round-robin."""
-        if len(rows) <= most:
+    def _deferred(self, rows: Ints, budget: WorkBudget) -> Ints:
+        """Return the units whose check the budget does not cover. They take turns, round-robin."""
+        if len(rows) <= (most := budget.affords(WORK_PER_CHECK)):
             return rows[:0]
         later = np.roll(rows, -rows.searchsorted(self._next_in_turn))[most:]
         self._next_in_turn = int(later[0])
@@ -191,35 +190,32 @@ class PathFollower(UnitState):
         """Accept the paths in `found`, keyed by index into `rows`. Return the other rows."""
         if self.roadblocks.exist:
             found = {index: path for index, path in found.items() if self._is_open(rows[index], path)}
-        for index, corners in found.items():
-            row = int(rows[index])
+        if not found:
+            return rows
+        served = rows[list(found)]
+        for row in served.tolist():
             self._job_queue.pop(row, None)
-            self._accept_path(row, corners, PathStatus.COMPLETE, is_new_target)
-        return np.array([row for index, row in enumerate(rows.tolist()) if index not in found], int)
+        self._follow(served, list(found.values()), PathStatus.COMPLETE, is_new_target)
+        return np.delete(rows, list(found))
 
     def _is_open(self, row: int, corners: Corners) -> bool:
         points = np.append(self._agents.position[row], corners["point"])
         return not self.roadblocks.cross(np.full(len(corners), row), points[:-1], points[1:]).any()
 
-    def _search_move_queue(self, budget: SearchBudget) -> None:
+    def _search_move_queue(self, budget: WorkBudget) -> None:
         while self._move_queue and not budget.spent:
             if not self._serve(next(iter(self._move_queue)), self._move_queue, self._move_search, budget):
                 break
 
-    def _search_job_queue(self, tick: int, budget: SearchBudget, other_work: int) -> None:
-        """Search for working units, the longest stalled first. The rest lose little by walking straight on.
-
-        A tick that has had much `other_work` leaves the credit for the next.
-        """
+    def _search_job_queue(self, tick: int, budget: WorkBudget) -> None:
+        """Search for working units, the longest stalled first. The rest walk straight on meanwhile."""
         agents = self._agents
-        self._job_credit = min(self._job_credit + self._job_work, JOB_CREDIT_TICKS * self._job_work)
         if not self._job_queue or self._job_credit <= 0:
             return
         rows = np.fromiter(self._job_queue, int)
         if tick % CACHE_TICKS == CACHE_TICKS - 1 and len(rows) > SHORTCUT_TICKS:
             self._try_cache(np.roll(rows[self.independent[rows] & agents.walking[rows]], tick * 7))
             rows = np.fromiter(self._job_queue, int)
-        budget.charge(other_work + int(JOB_BURST * WORK_PER_TICK - self._job_work))  # more for a large army
         order = np.lexsort((-agents.stall_time[rows], rows != self._job_search.row))
         for row in rows[order].tolist():
             if budget.spent or self._job_credit <= 0:
@@ -230,11 +226,11 @@ class PathFollower(UnitState):
             if not is_served:
                 break
 
-    def _remaining_distance(self, row: int) -> float:
+    def _remaining_distance(self, rows: Ints) -> Floats:
         agents = self._agents
-        return float(abs(agents.steer_target[row] - agents.position[row]) + agents.distance_beyond[row])
+        return np.abs(agents.steer_target[rows] - agents.position[rows]) + agents.distance_beyond[rows]
 
-    def _serve(self, row: int, queue: dict[int, bool], search: PathSearch, budget: SearchBudget) -> bool:
+    def _serve(self, row: int, queue: dict[int, bool], search: PathSearch, budget: WorkBudget) -> bool:
         """Find a unit's path and take it off the queue. Return False if the search is unfinished."""
         agents = self._agents
         if self.independent[row] and agents.walking[row]:
@@ -246,26 +242,44 @@ class PathFollower(UnitState):
             if self._shuttles(np.array([row]))[0] and path.status == PathStatus.COMPLETE:
                 self._cache.add(path.corners, *size)
             corners = path.corners[1:] if len(path.corners) > 1 else path.corners
-            self._accept_path(row, corners, path.status, queue[row])
+            self._follow(np.array([row]), [corners], path.status, queue[row])
         del queue[row]
         return True
 
-    def _accept_path(self, row: int, corners: Corners, path_status: PathStatus, is_new_target: bool) -> None:
-        agents, remaining_before = self._agents, self._remaining_distance(row)
-        agents.goal[row], agents.goal_z[row] = corners.item(-1)
-        agents.set_path_status(np.array([row]), path_status)
-        self._set_corners(row, corners)
+    def _follow(self, rows: Ints, paths: list[Corners], status: PathStatus, is_new_target: bool) -> None:
+        """Put each unit on its path, which is given by the corners after its start."""
+        agents, before = self._agents, self._remaining_distance(rows)
+        corners = (
+            paths[0] if len(paths) == 1 else np.frombuffer(b"".join(map(np.ndarray.tobytes, paths)), CORNER)
+        )
+        counts = np.array(list(map(len, paths)))
+        last = counts.cumsum() - 1
+        first, points = last + 1 - counts, corners["point"]
+        agents.goal[rows], agents.goal_z[rows] = points[last], corners["z"][last]
+        agents.set_path_status(rows, status)
+        legs = np.zeros(len(points))  # the one that ends at each corner
+        legs[1:] = np.abs(points[1:] - points[:-1])
+        legs[first] = 0
+        agents.steer_target[rows], agents.distance_beyond[rows] = points[first], np.add.reduceat(legs, first)
+        self._next_corner[rows] = corners[first]
+        for path in paths:
+            path.flags.writeable = False  # so that copies of the world share it
+        self._corners.update(zip(rows.tolist(), paths, strict=True))
+        self._turn_corners(rows)
         # A longer path round a new wall does not count as lost progress; being pushed off the old one does.
-        agents.best_remaining[row] += (self._remaining_distance(row) - remaining_before) * is_new_target
+        agents.best_remaining[rows] += (self._remaining_distance(rows) - before) * is_new_target
 
-    def _set_corners(self, row: int, corners: Corners) -> None:
-        agents, points = self._agents, corners["point"]
-        agents.steer_target[row], agents.steer_z[row] = corners.item(0)
-        agents.distance_beyond[row] = np.abs(points[1:] - points[:-1]).sum()
-        self._has_corners[row] = len(corners) > 1
-        self._corners[row] = rest = corners[1:]
-        rest.flags.writeable = False  # so that copies of the world share it
-        self._next_corner[row] = corners[min(1, len(corners) - 1)]
+    def _turn_corners(self, rows: Ints) -> None:
+        """Make the next corner of each unit's path its steering target."""
+        agents, corner = self._agents, self._next_corner[rows]
+        beyond = agents.distance_beyond[rows] - np.abs(corner["point"] - agents.steer_target[rows])
+        agents.steer_target[rows], agents.steer_z[rows] = corner["point"], corner["z"]
+        for row in rows.tolist():
+            self._corners[row] = rest = self._corners[row][1:]
+            self._has_corners[row] = goes_on = len(rest) > 0
+            if goes_on:
+                self._next_corner[row] = rest[0]
+        agents.distance_beyond[rows] = np.maximum(beyond, 0) * self._has_corners[rows]
 
     def _advance_corners(self, tick: int) -> None:
         """Advance each steering target past corners that are reached, blocked or can be cut."""
@@ -285,8 +299,7 @@ class PathFollower(UnitState):
                 past |= self._can_cut_corner(rows)
             if not np.count_nonzero(past):
                 break
-            for row in rows[past].tolist():
-                self._set_corners(row, self._corners[row])
+            self._turn_corners(rows[past])
             rows = rows[past & self._has_corners[rows]]
 
     def _can_cut_corner(self, rows: Ints) -> Bools:
@@ -300,7 +313,7 @@ class PathFollower(UnitState):
             can &= times(here, after["point"], z) <= by_corner * SHORTCUT_SLACK
         return can
 
-    def _replan_blocked(self) -> None:
+    def _replan_blocked(self, budget: WorkBudget) -> None:
         """Request a new path for units that were pushed until a wall hides their steering target."""
         agents = self._agents
         rows = (self.independent & agents.walking & ~agents.queueing).nonzero()[0]
@@ -315,7 +328,7 @@ class PathFollower(UnitState):
         ]
         if not len(rows):
             return
-        rows = np.delete(rows, rows.searchsorted(self._deferred(rows, self._checks)))
+        rows = np.delete(rows, rows.searchsorted(self._deferred(rows, budget)))
         rows = rows[~self._can_walk_to(rows, agents.steer_target[rows], agents.steer_z[rows])]
         for row in rows[~self._shuttles(rows)].tolist():
             self._move_queue.setdefault(row, False)

@@ -6,9 +6,9 @@ from math import isnan
 from ...navigation.navigator import Navigator
 from ...navigation.path_queries import QUERY_WORK
 from ...navigation.pathfinding.sliced_query import OutOfWorkError, SlicedQuery
+from ...navigation.work_budget import WorkBudget
 from ..common.navigator_queries import FoundPath
 from .roadblocks import Roadblocks
-from .search_budget import SearchBudget
 
 End = tuple[complex, float]  # a point and its z
 
@@ -23,7 +23,7 @@ class PathSearch:
         self._query = SlicedQuery()
 
     def find(
-        self, row: int, start: End, target: End, size: tuple[float, float], budget: SearchBudget
+        self, row: int, start: End, target: End, size: tuple[float, float], budget: WorkBudget
     ) -> FoundPath | None:
         """Return the path, or None if it has to be asked for again. It is then from the first start."""
         request = self._request if row == self.row else None

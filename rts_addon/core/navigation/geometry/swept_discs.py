@@ -1,5 +1,7 @@
 """Tests discs that are swept along straight lines against walls, many at a time."""
 
+from typing import Protocol
+
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
@@ -7,9 +9,21 @@ from ...base.geometry2d import Points, cross, nearest_on, unit
 from .walls import Walls
 
 OVERLAP_TOLERANCE = 1e-6  # the share of its radius by which a disc may overlap a wall and still be clear
+BATCH_WORK, PAIRS_PER_WORK = (
+    35,
+    50,
+)  # a batch takes as long as so many mesh edges, and one more for so many pairs
 
 
-def lines_that_hit(starts: Points, ends: Points, radius: Floats, walls: Walls) -> Ints:
+class WorkMeter(Protocol):
+    """Keeps a running count of work, in mesh edges searched."""
+
+    work: int
+
+
+def lines_that_hit(
+    starts: Points, ends: Points, radius: Floats, walls: Walls, meter: WorkMeter | None
+) -> Ints:
     """Return the lines that hit any of a few walls. One may repeat. The broad phase compares all boxes."""
     first, last, thickness = walls["start"], walls["end"], walls["radius"]
     overlap = np.ones((len(walls), len(starts)), bool)
@@ -18,13 +32,22 @@ def lines_that_hit(starts: Points, ends: Points, radius: Floats, walls: Walls) -
         overlap &= np.minimum(*line_ends) - radius <= (np.maximum(*wall_ends) + thickness)[:, None]
         overlap &= np.maximum(*line_ends) + radius >= (np.minimum(*wall_ends) - thickness)[:, None]
     wall, line = np.divmod(overlap.ravel().nonzero()[0], len(starts))
-    return line[pairs_that_hit(starts, ends, radius, line, first[wall], last[wall], thickness[wall])]
+    return line[pairs_that_hit(starts, ends, radius, line, first[wall], last[wall], thickness[wall], meter)]
 
 
 def pairs_that_hit(
-    starts: Points, ends: Points, radius: Floats, line: Ints, first: Points, last: Points, thickness: Floats
+    starts: Points,
+    ends: Points,
+    radius: Floats,
+    line: Ints,
+    first: Points,
+    last: Points,
+    thickness: Floats,
+    meter: WorkMeter | None,
 ) -> Ints:
-    """Return the indices of the pairs that touch. The last four arrays give each pair's line and wall."""
+    """Return the indices of the pairs that touch. The four arrays from `line` on are by pair."""
+    if meter:
+        meter.work += BATCH_WORK + len(line) // PAIRS_PER_WORK
     # Each wall as its line sees it: from the line's start, with the line along +X.
     origin, turn = starts[line], unit(ends - starts).conj()[line]
     a, b = (first - origin) * turn, (last - origin) * turn

@@ -16,7 +16,7 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, cross, cut, least_of_each, nearest_on, spread, unit
 from .grid import Boxes, Grid
-from .swept_discs import OVERLAP_TOLERANCE, lines_that_hit, pairs_that_hit
+from .swept_discs import OVERLAP_TOLERANCE, WorkMeter, lines_that_hit, pairs_that_hit
 from .wall_probe import ANCHOR, TooManyWallsError, WallProbe
 from .walls import Walls
 
@@ -213,7 +213,7 @@ class WallIndex:
                 fits[rows] = self.nearest_wall(points[rows], size)[0] >= size * (1 - OVERLAP_TOLERANCE)
         return fits
 
-    def in_sight(self, starts: Points, ends: Points, radius: Floats) -> Bools:
+    def in_sight(self, starts: Points, ends: Points, radius: Floats, meter: WorkMeter | None = None) -> Bools:
         """Whether a disc can move straight from each start to its end."""
         if len(starts) <= FEW:
             try:
@@ -226,19 +226,23 @@ class WallIndex:
         for rows in self._candidate_batches(starts, ends, radius):
             lines = starts[rows], ends[rows], radius[rows]
             hit = (
-                lines_that_hit(*lines, self.walls) if len(self.walls) <= FEW_WALLS else self._hits(*lines)[0]
+                lines_that_hit(*lines, self.walls, meter)
+                if len(self.walls) <= FEW_WALLS
+                else self._hits(*lines, meter)[0]
             )
             clear[rows[hit]] = False
             if len(unhit := rows[clear[rows]]):
                 clear[unhit] = ~self.inside_polygon(starts[unhit])
         return clear
 
-    def swept_hits(self, starts: Points, ends: Points, radius: Floats) -> tuple[Ints, Ints]:
+    def swept_hits(
+        self, starts: Points, ends: Points, radius: Floats, meter: WorkMeter | None = None
+    ) -> tuple[Ints, Ints]:
         """Return pairs of a line and a piece that a disc swept along it would hit. A pair may repeat."""
         lines: list[Ints] = [np.zeros(0, np.intp)]
         pieces = lines.copy()
         for rows in self._candidate_batches(starts, ends, radius):
-            line, piece = self._hits(starts[rows], ends[rows], radius[rows])
+            line, piece = self._hits(starts[rows], ends[rows], radius[rows], meter)
             lines.append(rows[line])
             pieces.append(piece)
         return np.concatenate(lines), np.concatenate(pieces)
@@ -250,14 +254,16 @@ class WallIndex:
         )
         return self.batches(rows, radius[rows], np.abs(ends[rows] - starts[rows]))
 
-    def _hits(self, starts: Points, ends: Points, radius: Floats) -> tuple[Ints, Ints]:
+    def _hits(
+        self, starts: Points, ends: Points, radius: Floats, meter: WorkMeter | None
+    ) -> tuple[Ints, Ints]:
         grid = self.grid
         stretches = np.abs(ends - starts) // (2 * (grid.side + radius)) + 1
         line, start, end = cut(starts, ends, np.minimum(stretches, grid.rows + grid.columns).astype(np.intp))
         stretch, piece = self.pieces_in(grid.boxes(start, end, radius[line]))
         line = line[stretch]
         hit = pairs_that_hit(
-            starts, ends, radius, line, self.start[piece], self.end[piece], self.radius[piece]
+            starts, ends, radius, line, self.start[piece], self.end[piece], self.radius[piece], meter
         )
         return line[hit], piece[hit]
 

@@ -14,6 +14,7 @@ from ..geometry.wall_index import FEW, FloorMask, WallIndex
 from ..geometry.walls import LANDSCAPE, SHORE, Walls, rim_walls
 from ..ground.ground import Ground
 from ..ground.mesh_ground import MeshGround
+from ..pathfinding.pathfinder import Pathfinder
 
 CELL_RADII, MAX_CELLS = 4, 256  # the wall index: minimum cell side in unit radii; maximum cells a side
 MIN_RADIUS = 1e-4  # in unit radii; a query with a smaller radius is raised to this
@@ -21,6 +22,8 @@ MIN_RADIUS = 1e-4  # in unit radii; a query with a smaller radius is raised to t
 
 class WallQueries:
     """Holds one layer's walls for one height of unit, and their index. `NavLayer` adds the mesh and paths."""
+
+    pathfinder: Pathfinder  # which counts the work
 
     def __init__(self, ground: Ground, number: int, height: float, obstacles: Walls, smallest: float) -> None:
         """The `smallest` unit's radius sets the scale of the grids. A query may use any other radius too."""
@@ -57,7 +60,7 @@ class WallQueries:
 
     def in_sight(self, starts: Points, ends: Points, radius: Floats | float) -> Bools:
         """Whether a disc can move straight from each start to its end."""
-        return self.wall_index().in_sight(starts, ends, self._radii(radius, len(starts)))
+        return self.wall_index().in_sight(starts, ends, self._radii(radius, len(starts)), self.pathfinder)
 
     def no_obstacle_between(self, starts: Points, ends: Points) -> Bools:
         """Whether no obstacle or blocked cell of a grid lies between. Other walls do not count."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.geometry2d import Points, cross, dot, unique_pairs, unit
+from ..geometry.swept_discs import WorkMeter
 from ..geometry.wall_index import WallIndex
 
 ROUNDS = 4
@@ -16,7 +17,9 @@ MAX_LENGTH_RATIO = 1.25  # a path longer than this times the straight line, plus
 LENGTH_ALLOWANCE = 6.0  # radii
 
 
-def bypass_discs(index: WallIndex, starts: Points, goals: Points, radius: Floats) -> dict[int, Points]:
+def bypass_discs(
+    index: WallIndex, starts: Points, goals: Points, radius: Floats, meter: WorkMeter
+) -> dict[int, Points]:
     """Return the corners after the start for each query that succeeds, keyed by its index.
 
     Starts and goals must be on free ground.
@@ -29,7 +32,7 @@ def bypass_discs(index: WallIndex, starts: Points, goals: Points, radius: Floats
         legs = np.flatnonzero(untested & ~failed[owner])
         if not len(legs):
             break
-        line, piece = index.swept_hits(points[legs], points[legs + 1], radius[owner[legs]])
+        line, piece = index.swept_hits(points[legs], points[legs + 1], radius[owner[legs]], meter)
         leg, piece = unique_pairs(legs[line], piece, len(index.start))
         failed[owner[leg[(index.radius[piece] == 0) | (round_ == ROUNDS - 1)]]] = True
         leg, piece = leg[~failed[owner[leg]]], piece[~failed[owner[leg]]]

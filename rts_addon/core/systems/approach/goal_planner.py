@@ -24,6 +24,7 @@ MAX_BACKOFF = 3  # a unit that is held up again and again waits up to this many 
 CROWD_SIZE, CROWD_RADII = 7, 5.5  # a crowd is this many units within this many radii
 WAYPOINT_RADII = 8.0  # a waypoint is passed at this distance, so that a crowd does not converge on it
 PROBES, PROBES_PER_UNIT = 4, 0.002  # rings that one batch may test against the walls
+WORK_PER_GOAL = 2  # as `WorkBudget` counts it; a batch may take a whole tick's allowance
 LEAD_SECONDS = 0.8  # how far ahead of a fleeing target a unit aims
 
 
@@ -35,11 +36,13 @@ class GoalPlanner(UnitState):
     def __init__(self, units: Units, walks: ApproachSystem, crowd: Crowd, navigator: Navigator) -> None:
         units.table.attach(self)
         self._units, self._walks, self._crowd, self._navigator = units, walks, crowd, navigator
+        self._is_behind = False  # the last batch left some goals for the next tick
 
     def step(self, tick: int, at_once: bool) -> None:
         """Choose goals for units that are new, have come close or are stuck, or whose target has moved."""
-        if tick % DECISION_TICKS and not at_once:
+        if tick % DECISION_TICKS and not (at_once or self._is_behind):
             return
+        self._is_behind = False
         units, crowd, walks = self._units, self._crowd, self._walks
         if not len(rows := (walks.walking & ~walks.failed).nonzero()[0]):
             return
@@ -73,6 +76,9 @@ class GoalPlanner(UnitState):
         walks.failed[rows[due & (units.speed[rows] == 0)]] = True
         if len(chosen := (due & ~walks.failed[rows]).nonzero()[0]):
             chosen = chosen[np.lexsort((units.lot[rows[chosen]], gap[chosen]))]  # the nearest first
+            chosen, later = np.split(chosen, [crowd.budget.allowance // WORK_PER_GOAL])
+            walks.needs_goal[rows[later]], self._is_behind = True, len(later) > 0
+            crowd.budget.charge(WORK_PER_GOAL * len(chosen))
             self._choose_goals(rows := rows[chosen], gap[chosen])
             self._review_at[rows] = tick + REVIEW_TICKS + WAIT_TICKS * walks.waiting[rows]
 

@@ -39,6 +39,7 @@ from .store_traffic import StoreTraffic
 
 # The budget of new plans per tick is the first, plus the second for each unit, so an army sets off gradually.
 PLANS_PER_TICK, PLANS_PER_UNIT = 70, 0.008
+WORK_PER_PLAN = 8  # as `WorkBudget` counts it
 UNPLANNED = -1  # in place of a tick, for a worker who has a new order
 
 
@@ -176,11 +177,12 @@ class JobSystem(UnitState):
         most = PLANS_PER_TICK + int(PLANS_PER_UNIT * len(self._units))
         if len(rows) > most // 2 and self._planned_at[rows].min() != UNPLANNED:
             most //= 2  # only the answer to a click is worth a long tick
-        if len(rows) > most:
+        if len(rows) > (most := min(most, self._crowd.budget.affords(WORK_PER_PLAN))):
             goes = self._units.stroke_ends[rows] == tick
             goes[np.lexsort((self._units.lot[rows], self._planned_at[rows]))[:most]] = True
             rows = rows[goes]
         self._planned_at[rows] = tick
+        self._crowd.budget.charge(WORK_PER_PLAN * len(rows))
         return rows
 
     def _continue_cutting(self, row: int, job: Job) -> bool:

@@ -1,6 +1,7 @@
 """Move orders: turns a Move into a group move in formation, and reports units that cannot get there."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from math import nan
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ from ...base.clock import DECISION_TICKS
 from ...base.events import EventLog
 from ...base.schema import z_of
 from ...base.unit_table import UnitState, per_unit
-from ...movement.common.move_request import MoveRequest
 from ...movement.crowd import Crowd
 from ...movement.formations.slot_placement import spacing, swing
 from ...scenario.orders import Move
@@ -41,14 +41,15 @@ class MoveOrders(UnitState):
             rows, move.move, speed=move.speed, queue=move.queue, **self._formation_options(rows, move)
         )
 
-    def march_each(self, rows: Ints, moves: Iterable[Move]) -> None:
+    def march_each(self, rows: Ints, moves: Sequence[Move]) -> None:
         """Send each unit on a move of its own."""
         self._warn_if_stranded[rows] = self._any_may_move = True
-        for row, move in zip(rows.tolist(), moves, strict=True):
-            self._crowd.march_alone(
-                row,
-                MoveRequest(complex(*move.move[:2]), facing=move.facing, speed=move.speed, z=z_of(move.move)),
-            )
+        table = np.empty((len(rows), 5))
+        table[:, 0], table[:, 1] = [each.move[0] for each in moves], [each.move[1] for each in moves]
+        table[:, 2] = [z_of(each.move) for each in moves]
+        table[:, 3] = [nan if each.facing is None else each.facing for each in moves]
+        table[:, 4] = [each.speed or nan for each in moves]
+        self._crowd.march_each(rows, table)
 
     def plan_slots(self, rows: Ints, move: Move) -> Floats:
         """Return where each unit would stand after that move, [rows, 3]."""
