@@ -40,7 +40,8 @@ from scripts.find_blender import SETTING, find_blender, has_display
 
 ROOT = Path(__file__).resolve().parents[1]
 WIDTH, HEIGHT = 1280, 800
-VIEWS = {"The front": 90, "The whole field": 600}  # by the eye's distance from the middle
+# By name: the eye's distance from the middle, and how far the view pans in each frame.
+VIEWS = {"The front": (90, 0), "The whole field": (600, 0), "The front, panning": (90, 0.5)}
 FULL = {"units": 10_000, "seconds": 20, "frames": 40}
 QUICK = {"units": 400, "seconds": 10, "frames": 3}
 
@@ -67,11 +68,12 @@ def measure(options: Namespace) -> Iterator[None]:
     space.show_object_viewport_mesh, space.clip_end = False, 5000
     space.region_3d.view_rotation = Euler((math.radians(50), 0, 0)).to_quaternion()
     print_header(f"The overlay of {options.units:,} units", ("View", "Selected", "World", "HUD", "Both"))
-    for name, space.region_3d.view_distance in VIEWS.items():
+    for name, (space.region_3d.view_distance, pan) in VIEWS.items():
         for team in (-1, 0):
             preview.selected = preview.world.units.alive & (preview.world.units.team == team)
             times.clear()
             while len(times) < 2 * options.frames:
+                space.region_3d.view_location.x = pan * (len(times) - options.frames) / 2
                 yield
             passes = times[::2], times[1::2], np.add(times[::2], times[1::2])
             print_row(name, f"{preview.selected.sum():,}", *(f"{median(each):.2f} ms" for each in passes))

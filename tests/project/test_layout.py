@@ -48,6 +48,7 @@ ORDER = {
     "ui": "common drawing play properties hands_free voice overlay controls tags rules clips animation "
     "node_editor takes bake export demo .",
     "ui/properties": "common .",
+    "ui/overlay": "labels .",
     "ui/play": ". mouse",
     "cli": "listen .",
 }

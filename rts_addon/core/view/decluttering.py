@@ -4,11 +4,14 @@ Positions are pixels [N, 2], and results are indices into them.
 """
 
 from bisect import insort
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats, Ints
+
+Box = tuple[float, float, float, float]  # left, bottom, right and top
 
 
 def greatest(values: Floats, most: int) -> Ints:
@@ -50,18 +53,15 @@ def apart(pixels: Floats, sizes: ArrayLike, most: int, taken: Floats | None = No
     return chosen
 
 
-def lifts(boxes: Floats) -> Floats:
-    """[N]: how far to raise each box so that none overlaps another. The earlier ones keep their places.
-
-    `boxes` is [N, 4]: left, bottom, right and top.
-    """
-    placed: list[tuple[float, float, float, float]] = []  # bottom, top, left and right, the lowest first
+def stacked(boxes: Iterable[Box]) -> list[Box]:
+    """Raise each box until it overlaps no other. The earlier ones keep their places."""
+    placed: list[Box] = []  # as bottom, top, left and right, the lowest first
     raised = []
-    for left, bottom, right, top in boxes.tolist():
+    for left, bottom, right, top in boxes:
         foot, height = bottom, top - bottom
         for low, high, start, end in placed:
             if start < right and left < end and low - height < foot < high:
                 foot = high
         insort(placed, (foot, foot + height, left, right))
-        raised.append(foot - bottom)
-    return np.array(raised)
+        raised.append((left, foot, right, foot + height))
+    return raised

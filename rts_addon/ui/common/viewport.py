@@ -36,7 +36,8 @@ class Viewport:
 
     def view_stamp(self) -> object:
         """Return a value that differs whenever a point of the world would be at another pixel."""
-        return self._matrix().tobytes(), self._half_size().tobytes()
+        region = self.region
+        return region.data.perspective_matrix.copy(), region.width, region.height
 
     def local(self, pixel: Pixel) -> Pixel:
         """Convert a pixel of the window to one of the region."""
@@ -58,7 +59,7 @@ class Viewport:
         """As `project`, and also the pixels to a unit of length at each point. `reach` is their radii."""
         clip = self._clip(points)  # in place from here on, since this runs on whole armies in every frame
         pixels, ahead = clip[:2], clip[2] > 1e-9
-        shrink = np.divide(1, clip[2], out=np.ones(len(ahead)), where=ahead)
+        shrink = 1 / np.where(ahead, clip[2], 1)
         half = self._half_size()
         pixels *= shrink
         pixels *= half

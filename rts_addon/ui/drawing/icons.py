@@ -1,6 +1,6 @@
 """Vector icons for buttons and status badges. Each is a list of polylines, of complex points round 0."""
 
-from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -9,9 +9,12 @@ from numpy.typing import ArrayLike
 from ...core.base.arrays import Floats
 from ...core.base.geometry2d import to_pairs
 from ...core.scenario.rules.effects import EFFECT_KINDS
-from . import primitives
+from . import display_lists, primitives, sprite_atlas
+from .screen_quads import ScreenQuads
 
 Strokes = list[list[complex]]
+
+SUBPIXELS = 4  # an icon has a sprite for each of this many places within a pixel, each way
 
 
 def _arc(
@@ -132,17 +135,20 @@ TINTS: dict[str, primitives.Colour] = {
 
 def draw(name: str, centres: ArrayLike, radius: float, colour: primitives.Colour, width: float) -> None:
     """Draw one icon at each of the pixels [N, 2]."""
-    primitives.lines(np.reshape(centres, (-1, 1, 1, 2)) + radius * SEGMENTS[name], colour, width)
+    for centre in np.reshape(centres, (-1, 2)).tolist():
+        (x, across), (y, up) = (divmod(round(SUBPIXELS * axis), SUBPIXELS) for axis in centre)
+        key = name, radius, width, (across / SUBPIXELS, up / SUBPIXELS)
+        sprite = sprite_atlas.sprite(key, partial(_icon_sprite, *key))
+        display_lists.submit(ScreenQuads.sprite(sprite, x, y, colour))
 
 
-def batch(
-    shown: Sequence[tuple[str, tuple[float, float], primitives.Colour]], radius: float
-) -> primitives.Lines:
-    """Return different icons as one batch, each with its own pixel and colour."""
-    if not shown:
-        return primitives.Lines(np.zeros(0), ())
-    names, centres, colours = zip(*shown, strict=True)
-    counts = [len(SEGMENTS[name]) for name in names]
-    segments = radius * np.concatenate([SEGMENTS[name] for name in names])
-    segments += np.repeat(centres, counts, axis=0)[:, None]
-    return primitives.Lines(segments, np.repeat(colours, counts, axis=0))
+def _icon_sprite(
+    name: str, radius: float, width: float, offset: tuple[float, float]
+) -> tuple[sprite_atlas.Bounds, sprite_atlas.Painter]:
+    segments = radius * SEGMENTS[name] + offset
+    reach = int(np.abs(segments).max() + width) + 2
+
+    def paint(x: int, y: int) -> None:
+        primitives.lines(np.add(segments, (x, y)), sprite_atlas.FILL, width)
+
+    return (-reach, -reach, reach, reach), paint

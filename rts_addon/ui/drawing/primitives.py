@@ -1,9 +1,10 @@
 """Drawing primitives on Blender's `gpu` and `blf`: lines, filled shapes and text.
 
-Each call for lines or shapes draws a whole array of them in one batch.
+Each call for lines or shapes draws a whole array of them in one batch. Rectangles, plates, dots and text are
+quads, which a display list merges with their neighbours.
 """
 
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, Literal
 
 import blf
@@ -15,7 +16,8 @@ from numpy.typing import ArrayLike
 from ...core.base import teams
 from ...core.base.arrays import Floats, Ints
 from ...core.base.geometry2d import to_pairs, to_points
-from . import display_lists
+from . import display_lists, sprite_atlas
+from .screen_quads import ScreenQuads
 
 Colour = tuple[float, float, float, float]
 
@@ -24,16 +26,17 @@ GOLD: Colour = (1, 0.83, 0.35, 1)
 WARNING: Colour = (1, 0.7, 0.2, 1)
 BACKDROP: Colour = (0.03, 0.03, 0.04, 0.78)
 SIDES = 28  # of a circle
-_RECTANGLE = np.array([(0, 1), (2, 1), (2, 3), (0, 1), (2, 3), (0, 3)])  # two triangles, by a box's edges
+OUTLINE_OPACITY = 0.9  # of text
 _FOR_POINTS = "POINT_" if bpy.app.version >= (4, 5, 0) else ""  # before the name of a built-in shader
 
 
+@lru_cache(maxsize=256)
 def team_colour(team: str) -> Colour:
     return (*teams.team_colour(team), 1)
 
 
 def faded(colour: Colour, opacity: float) -> Colour:
-    return (*colour[:3], colour[3] * opacity)
+    return colour[0], colour[1], colour[2], colour[3] * opacity
 
 
 def paler(colour: Colour) -> Colour:
@@ -102,7 +105,7 @@ def specks(points: Floats, colours: ArrayLike, size: float) -> None:
 
 def rectangles(boxes: ArrayLike, colours: ArrayLike) -> None:
     """Fill rectangles, given [N, 4] in pixels: left, bottom, right and top."""
-    Triangles(np.asarray(boxes).reshape(-1, 4).take(_RECTANGLE, axis=1), colours).draw()
+    plates(boxes, 0, colours)
 
 
 def fans(points: Floats, colours: ArrayLike) -> None:
@@ -111,22 +114,14 @@ def fans(points: Floats, colours: ArrayLike) -> None:
         Triangles(points.take(_fan(points.shape[1]), axis=1), colours).draw()
 
 
-def plate_corners(boxes: ArrayLike, rounding: ArrayLike) -> Floats:
-    """Return the triangles of rounded rectangles, given [N, 4] in pixels: left, bottom, right and top."""
-    edges = np.asarray(boxes).reshape(-1, 4)
-    radius = np.minimum(rounding, np.minimum(edges[:, 2] - edges[:, 0], edges[:, 3] - edges[:, 1]) / 2)
-    sides, offsets = _plate_pattern()
-    return edges.take(sides, axis=1) + radius[:, None, None] * offsets
-
-
 def plates(boxes: ArrayLike, rounding: float, colours: ArrayLike) -> None:
-    """Fill rounded rectangles, given as for `plate_corners`."""
-    Triangles(plate_corners(boxes, rounding), colours).draw()
+    """Fill rounded rectangles, given as for `rectangles`."""
+    display_lists.submit(ScreenQuads.plates(boxes, rounding, colours))
 
 
 def plate(box: tuple[float, float, float, float], rounding: float, colour: Colour) -> None:
-    """Fill one rounded rectangle that stays the same from frame to frame, and so is kept on the GPU."""
-    display_lists.draw((box, rounding, colour), None, partial(plates, box, rounding, colour))
+    """Fill one rounded rectangle."""
+    display_lists.submit(ScreenQuads.plate(box, rounding, colour))
 
 
 def dots(centres: ArrayLike, radius: float, colours: ArrayLike) -> None:
@@ -142,6 +137,7 @@ def fitted(words: str, size: float, room: float) -> str:
     return words
 
 
+@lru_cache(maxsize=4096)
 def text_width(words: str, size: float) -> float:
     blf.size(0, size)
     return float(blf.dimensions(0, words)[0])
@@ -151,7 +147,21 @@ def text(words: str, x: float, y: float, size: float, colour: Colour = WHITE, al
     """Draw text with a dark outline, legible on any ground. `align` is 0 for left and 0.5 for centred."""
     if words:
         left = x - align * text_width(words, size) if align else x
-        display_lists.submit(partial(_draw_text, words, round(left), round(y), size, colour))
+        sprite = sprite_atlas.sprite((words, size), partial(_text_sprite, words, size))
+        display_lists.submit(ScreenQuads.sprite(sprite, round(left), round(y), colour, OUTLINE_OPACITY))
+
+
+def follow_font(preferences: bpy.types.Preferences) -> None:
+    """Measure and paint all text again if the user has changed how Blender draws it."""
+    view = preferences.view
+    _use_font(view.font_path_ui, view.use_text_antialiasing, view.text_hinting)
+
+
+@lru_cache(maxsize=1)
+def _use_font(*_settings: object) -> None:
+    text_width.cache_clear()
+    sprite_atlas.forget()
+    display_lists.forget()
 
 
 def _draw_blended(batch: gpu.types.GPUBatch, shader: gpu.types.GPUShader) -> None:
@@ -169,12 +179,19 @@ def _draw_points(batch: gpu.types.GPUBatch, size: float, uniform: Any) -> None:
     gpu.state.point_size_set(1)
 
 
-def _draw_text(words: str, left: int, baseline: int, size: float, colour: Colour) -> None:
+def _text_sprite(words: str, size: float) -> tuple[sprite_atlas.Bounds, sprite_atlas.Painter]:
+    """The bounds leave room for the outline, for accents and for letters that overhang."""
+    margin = 2 + int(size / 5)
+    bounds = -margin, -2 - int(size / 2), int(text_width(words, size)) + margin, 2 + int(1.25 * size)
+    return bounds, partial(_paint_text, words, size)
+
+
+def _paint_text(words: str, size: float, left: int, baseline: int) -> None:
     blf.size(0, size)
     blf.position(0, left, baseline, 0)
-    blf.color(0, *colour)
+    blf.color(0, *sprite_atlas.FILL)
     blf.enable(0, blf.SHADOW)
-    blf.shadow(0, 6, 0, 0, 0, 0.9 * colour[3])
+    blf.shadow(0, 6, *sprite_atlas.OUTLINE)
     blf.shadow_offset(0, 0, 0)
     blf.draw(0, words)
     blf.disable(0, blf.SHADOW)
@@ -184,15 +201,6 @@ def _draw_text(words: str, left: int, baseline: int, size: float, colour: Colour
 def _fan(count: int) -> Ints:
     """Return the corners of the triangles that fill a polygon of `count` points."""
     return np.ravel([(0, corner - 1, corner) for corner in range(2, count)])
-
-
-@cache
-def _plate_pattern() -> tuple[Ints, Floats]:
-    """For the corners of a plate's triangles: the edges that give x and y, and the offset in radii."""
-    angles = np.pi / 2 * (np.arange(4)[:, None] + np.linspace(0, 1, 5)).ravel()
-    sides = np.repeat([[2, 3], [0, 3], [0, 1], [2, 1]], 5, axis=0)
-    offsets = to_pairs(np.exp(1j * angles)) + np.where(sides < 2, 1, -1)
-    return sides[_fan(len(sides))], offsets[_fan(len(sides))]
 
 
 @cache
@@ -208,9 +216,10 @@ def _vertex_format(has_colours: bool) -> gpu.types.GPUVertFormat:
 def _batch(
     kind: Literal["POINTS", "LINES", "TRIS"], points: Floats, colours: ArrayLike | None
 ) -> gpu.types.GPUBatch:
-    given = points.reshape(-1, points.shape[-1])
-    flat = np.zeros((len(given), 3), np.float32)  # doubles would silently draw garbage
-    flat[:, : given.shape[1]] = given
+    flat = points.reshape(-1, points.shape[-1])
+    if flat.shape[1] == 2:
+        flat = np.column_stack([flat, np.zeros(len(flat))])
+    flat = np.ascontiguousarray(flat, np.float32)  # doubles would silently draw garbage
     vertices: Any = gpu.types.GPUVertBuf(_vertex_format(colours is not None), len(flat))
     vertices.attr_fill("pos", flat)
     if colours is not None:

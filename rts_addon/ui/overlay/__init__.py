@@ -6,6 +6,7 @@ from functools import partial
 from bpy.types import Context
 
 from ..common.viewport import Viewport
+from ..drawing import display_lists
 from ..play import session
 from . import hud, reference, roles, walkable, world_pass
 from .draw_handlers import DrawHandlers
@@ -31,7 +32,7 @@ def _draw_labels(context: Context, viewport: Viewport) -> None:
     if context.scene.rts.overlays.walkable:
         walkable.draw_caption(context, viewport)
     if context.scene.rts.overlays.roles:
-        roles.draw_labels(context, viewport)
+        display_lists.draw_once(partial(roles.draw_labels, context, viewport))
 
 
 _handlers = DrawHandlers(

@@ -57,7 +57,9 @@ def draw_ground(running: GameSession, viewport: Viewport, ground_draw: GroundDra
 
 
 def draw_cursor(running: GameSession, viewport: Viewport, bar: BarLayout, scale: float) -> None:
-    button = next((button for button, _ in bar.places if button.identifier == running.armed != SELECT), None)
+    if running.armed == SELECT:
+        return
+    button = next((button for button, _ in bar.places if button.identifier == running.armed), None)
     if not button or not (pixel := running.pointer_in(viewport)) or bar.covers(viewport.local(pixel)):
         return
     (x, y), refusal = viewport.local(pixel), _current_aim(running, viewport).refusal

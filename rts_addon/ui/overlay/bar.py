@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from ...bridge.props.models import resource_colour
-from ..common.viewport import Pixel, Viewport
+from ..common.viewport import Viewport
 from ..drawing import display_lists, icons, primitives
 from ..play import key_bindings
 from ..play.bar_layout import BarLayout, Rect
@@ -22,9 +22,8 @@ _GREY = (0.5, 0.51, 0.55, 1)
 TOOLTIP_COLUMNS = 46
 
 
-def draw(bar: BarLayout, viewport: Viewport, pointer: Pixel | None) -> None:
-    """Draw the bar. `pointer` is in the region's pixels."""
-    hovered, region = bar.button_at(pointer) if pointer else None, viewport.region.as_pointer()
+def draw(bar: BarLayout, viewport: Viewport, hovered: Button | None) -> None:
+    region = viewport.region.as_pointer()
     display_lists.draw(("bar", region), (bar, hovered), partial(_draw_buttons, bar, hovered, region))
     for button, rect in bar.places:
         if button is hovered:
@@ -46,21 +45,17 @@ def _draw_buttons(bar: BarLayout, hovered: Button | None, region: int) -> None:
 
 def _draw_shapes(bar: BarLayout, hovered: Button | None) -> None:
     scale = bar.scale
-    plates: list[tuple[Rect, float, primitives.Colour]] = [(tray, 7, _TRAY) for tray in bar.trays]
-    plates += [(rect.grown(scale), 5, _LIT_EDGE) for button, rect in bar.places if button.lit]
-    glyphs, corners = [], []
+    for tray in bar.trays:
+        primitives.plate(tray, 7 * scale, _TRAY)
     for button, rect in bar.places:
-        plates.append((rect, 4, _LIT if button.lit else _HOVERED if button is hovered else _FACE))
+        if button.lit:
+            primitives.plate(rect.grown(scale), 5 * scale, _LIT_EDGE)
+        primitives.plate(rect, 4 * scale, _LIT if button.lit else _HOVERED if button is hovered else _FACE)
         if button.cost:
-            corners.append(
-                (button.glyph, (rect.right - 8 * scale, rect.top - 8 * scale), _icon_colour(button))
-            )
+            corner = rect.right - 8 * scale, rect.top - 8 * scale
+            icons.draw(button.glyph, corner, 4.5 * scale, _icon_colour(button), 1.2 * scale)
         elif button.glyph in icons.SEGMENTS:
-            glyphs.append((button.glyph, _icon_centre(rect, scale), _icon_colour(button)))
-    boxes, roundings, colours = zip(*plates, strict=True) if plates else ((), (), ())
-    primitives.Triangles(primitives.plate_corners(boxes, np.multiply(roundings, scale)), colours).draw()
-    icons.batch(glyphs, 11 * scale).draw(1.8 * scale)
-    icons.batch(corners, 4.5 * scale).draw(1.2 * scale)
+            icons.draw(button.glyph, _icon_centre(rect, scale), 11 * scale, _icon_colour(button), 1.8 * scale)
 
 
 def _icon_centre(rect: Rect, scale: float) -> tuple[float, float]:

@@ -7,6 +7,7 @@ import bpy
 import gpu
 
 from ...bridge.blender.change_tracker import changes
+from ..drawing import primitives
 from ..play import session
 
 
@@ -35,6 +36,7 @@ class DrawHandlers:
     def _guarded(self, draw: Callable[[bpy.types.Context], None]) -> None:
         context, running = bpy.context, session.current
         try:
+            primitives.follow_font(context.preferences)
             if not running:
                 if self._failed_at != changes.revision:
                     draw(context)

@@ -8,17 +8,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...bridge.blender.caches import Cache
 from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.clock import DT
 from ...core.base.geometry2d import Points, capsule_outlines, to_pairs
 from ...core.navigation.ground.ground import DEFAULT_RADIUS
+from ...core.render_state import RenderState
+from ...core.state.units import Units
 from ...core.view import decluttering
 from ...core.view.held_choices import HOLD_TICKS
 from ...core.world import World
 from ..common.viewport import Viewport
 from ..drawing import primitives
 from ..drawing.flat_rings import FlatRings
-from ..play.game_session import GameSession
 
 LIFT = 0.2  # in unit radii above the ground, which the game knows only to within a cell
 MAX_STATIC_SEGMENTS = 200_000  # for lines that are built once
@@ -30,6 +32,7 @@ MARKER_COLOURS: dict[str, primitives.Colour] = {  # by the kind of marker
     "escort": (0.45, 0.85, 1, 1),
     "attack": (1, 0.25, 0.2, 1),
 }
+_EAST, _NORTH, _ = np.eye(3)
 _UNIT_CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 97))
 MAX_DRAPED_RINGS = 150  # up to this many units all get rings that follow the ground, however small they look
 MAX_RINGS = 250  # with more, only the nearest get rings, and those are flat
@@ -117,14 +120,11 @@ class GroundMarkers:
         """
         ringed, dotted, are_few = choice
         table = np.asarray(colours)
-        if table.ndim == 2:
-            ring_colours, dot_colours = table.take(ringed, axis=0), table.take(dotted, axis=0)
-        else:
-            ring_colours, dot_colours = table[None].repeat(len(ringed), axis=0), table
+        ring_colours, dot_colours = (table if table.ndim == 1 else table.take(each, 0) for each in choice[:2])
         centres, dots = feet.take(ringed, axis=0), feet.take(dotted, axis=0)
         centres[:, 2] += lift
         dots[:, 2] += lift
-        axes = np.zeros(len(ringed), complex) if half_axes is None else half_axes[ringed]
+        axes = None if half_axes is None else half_axes[ringed]
         build = _draped_rings if are_few else _flat_rings
         rings = build(centres, radii[ringed], axes, ring_colours, drape) if len(ringed) else None
         return cls(rings, len(ringed) > MAX_DRAPED_RINGS, dots, dot_colours, scale)
@@ -142,17 +142,21 @@ class GroundMarkers:
 
 
 def _draped_rings(
-    centres: Floats, radii: Floats, half_axes: Points, colours: Floats, drape: Drape | None
+    centres: Floats, radii: Floats, half_axes: Points | None, colours: Floats, drape: Drape | None
 ) -> _DrapedRings:
-    flat = centres[:, None, :2] + to_pairs(capsule_outlines(radii, half_axes, primitives.SIDES))
+    axes = np.zeros(len(radii), complex) if half_axes is None else half_axes
+    flat = centres[:, None, :2] + to_pairs(capsule_outlines(radii, axes, primitives.SIDES))
     rims = drape(centres, flat) if drape else np.dstack([flat, centres[:, 2:].repeat(flat.shape[1], axis=1)])
     return _DrapedRings(rims, colours)
 
 
 def _flat_rings(
-    centres: Floats, radii: Floats, half_axes: Points, colours: Floats, drape: Drape | None
+    centres: Floats, radii: Floats, half_axes: Points | None, colours: Floats, drape: Drape | None
 ) -> FlatRings:
-    return FlatRings(*_ring_planes(centres, radii, half_axes, drape), np.abs(half_axes) / radii, colours)
+    if half_axes is None and not drape:  # level circles, which need no planes fitted
+        return FlatRings(centres, radii[:, None] * _EAST, radii[:, None] * _NORTH, 0, colours)
+    axes = np.zeros(len(radii), complex) if half_axes is None else half_axes
+    return FlatRings(*_ring_planes(centres, radii, axes, drape), np.abs(axes) / radii, colours)
 
 
 def _ring_planes(
@@ -173,6 +177,42 @@ def _ring_planes(
     return centres, ahead, left
 
 
+def _usual_radius(units: Units) -> float:
+    """About the median radius of the units."""
+    some = slice(None, None, len(units) // 200 + 1)
+    radii = np.sort(units.radius[some][(units.serial[some] >= 0) & ~units.building[some]])
+    return float(radii[len(radii) // 2]) if len(radii) else DEFAULT_RADIUS
+
+
+class MarkedUnits:
+    """The units that have a ring for one purpose, with all that depends on neither the frame nor the view.
+
+    It serves for a few ticks, in which a moving view has only to choose among them again.
+    """
+
+    def __init__(self, units: Units, marked: Bools, size: float, team_colours: ArrayLike) -> None:
+        """The rings are `size` times as large as their units."""
+        self._rows = rows = marked.nonzero()[0]
+        half_lengths = np.fmax(units.stats["length"][rows] / 2, 0)
+        table, teams = np.asarray(team_colours, np.float32), units.team[rows]
+        is_one_team = len(rows) and teams.min() == teams.max()
+        self.colours = table[teams[0]] if is_one_team else table.take(units.team, axis=0)
+        self.radii, self.usual_radius = size * units.radius, _usual_radius(units)
+        self.are_long = bool(half_lengths.any())
+        self._sizes = self.radii[rows]
+        self._reach = self._sizes + half_lengths + HOLD_TICKS * DT * units.speed[rows]  # some walk into view
+        self._choices: Cache[int, MarkerChoice] = Cache()
+
+    def choice(self, viewport: Viewport, position: Floats, scale: float) -> MarkerChoice:
+        """Return the rows that get a ring or a dot, which are kept while the view is still."""
+
+        def choose() -> MarkerChoice:
+            feet = position.take(self._rows, axis=0)
+            return MarkerChoice.of(viewport, feet, self._sizes, self._reach, scale).among(self._rows)
+
+        return self._choices.get(viewport.region.as_pointer(), (viewport.view_stamp(), scale), choose)
+
+
 class GroundDraw:
     """Draws shapes on the ground into one viewport, for one frame. Points are [..., 3]; a z may be NaN."""
 
@@ -181,10 +221,7 @@ class GroundDraw:
 
     @cached_property
     def _radius(self) -> float:
-        """About the median radius of the units."""
-        units, some = self._world.units, slice(None, None, len(self._world.units) // 200 + 1)
-        radii = np.sort(units.radius[some][(units.serial[some] >= 0) & ~units.building[some]])
-        return float(radii[len(radii) // 2]) if len(radii) else DEFAULT_RADIUS
+        return _usual_radius(self._world.units)
 
     @property
     def _lift(self) -> Floats:
@@ -195,28 +232,13 @@ class GroundDraw:
         choice = MarkerChoice.of(self._viewport, feet, radii, radii, self._scale)
         return self._markers(choice, feet, radii, colours, None, self._radius)
 
-    def under_units(
-        self, running: GameSession, purpose: str, marked: Bools, size: float, team_colours: ArrayLike
-    ) -> GroundMarkers:
-        """Build rings of `size` times their radius round the marked units. The choice of those is held."""
-        viewport, units, state = self._viewport, self._world.units, running.preview.render_state
-
-        def choose() -> tuple[MarkerChoice, Floats, Floats, bool, float]:
-            rows, radii = marked.nonzero()[0], size * units.radius
-            half_lengths = np.fmax(units.stats["length"] / 2, 0)
-            reach = radii + half_lengths + HOLD_TICKS * DT * units.speed  # some will walk into view
-            choice = MarkerChoice.of(
-                viewport, state.position.take(rows, axis=0), radii[rows], reach[rows], self._scale
-            )
-            table, teams = np.asarray(team_colours, np.float32), units.team[rows]
-            is_one_team = len(rows) and teams.min() == teams.max()
-            colours = table[teams[0]] if is_one_team else table.take(units.team, axis=0)
-            return choice.among(rows), radii, colours, bool(half_lengths.any()), self._radius
-
-        key, stamp = (purpose, viewport.region.as_pointer()), (viewport.view_stamp(), self._scale)
-        choice, radii, colours, are_long, usual_radius = running.held(key, stamp, choose)
-        half_axes = state.half_axes(units) if are_long else None
-        return self._markers(choice.only(marked), state.position, radii, colours, half_axes, usual_radius)
+    def under_units(self, marked: MarkedUnits, state: RenderState, kept: Bools) -> GroundMarkers:
+        """Build rings round the marked units, for those that are still in the mask `kept`."""
+        choice = marked.choice(self._viewport, state.position, self._scale).only(kept)
+        half_axes = state.half_axes(self._world.units) if marked.are_long else None
+        return self._markers(
+            choice, state.position, marked.radii, marked.colours, half_axes, marked.usual_radius
+        )
 
     def _markers(
         self,

@@ -6,13 +6,15 @@ from functools import partial
 import numpy as np
 from bpy.types import Context
 
+from ...bridge.playback.game_preview import GamePreview
 from ...bridge.props.models import resource_colour
 from ..common.viewport import Viewport
-from ..drawing import display_lists, primitives
+from ..drawing import display_lists, icons, primitives
 from ..play.bar_layout import lay_out
 from ..play.game_session import GameSession
-from . import aiming, bar, hands_free, inspectors, readout, unit_labels
+from . import aiming, bar, buildings, hands_free, inspectors, labels, readout
 from .ground_draw import MARKER_COLOURS
+from .labels import anchors, health_bars, sides
 
 # Sizes are in pixels at an interface scale of 1.
 TEXT_SIZE, LINE_HEIGHT = 13, 25
@@ -22,12 +24,18 @@ NARROW_WIDTH = 600
 NOTICE_SECONDS = 6
 
 RowItem = tuple[primitives.Colour | None, str]  # the colour of an optional dot, and text
+StatusRow = tuple[list[RowItem], primitives.Colour | None, float]  # its items, its flag's colour and progress
 
 
 def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
+    display_lists.draw_once(partial(_draw, context, viewport.held_still(), running))
+
+
+def _draw(context: Context, viewport: Viewport, running: GameSession) -> None:
     scale, overlays = context.preferences.system.ui_scale, context.scene.rts.overlays
-    viewport = viewport.held_still()
-    unit_labels.draw(overlays, running, viewport, scale)
+    if overlays.health:
+        _draw_build_progress(running.preview, viewport, scale)
+    labels.draw(overlays, running, viewport, scale)
     _draw_marker_labels(running, viewport, scale)
     inspectors.draw_cut_labels(running.preview, viewport, scale)
     if overlays.click and running.trace:
@@ -40,11 +48,22 @@ def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
     if overlays.readout:
         readout.draw(running, viewport, buttons, scale)
     words_top = hands_free.draw_command_line(running, viewport, buttons.top, scale)
-    if not (pointer and buttons.button_at(viewport.local(pointer))):  # a tooltip takes their place
+    hovered = buttons.button_at(viewport.local(pointer)) if pointer else None
+    if not hovered:  # a tooltip takes their place
         _draw_notices(running, viewport, words_top, scale)
-    bar.draw(buttons, viewport, viewport.local(pointer) if pointer else None)
+    bar.draw(buttons, viewport, hovered)
     aiming.draw_cursor(running, viewport, buttons, scale)
     hands_free.draw_gaze(running, viewport, scale)
+
+
+def _draw_build_progress(preview: GamePreview, viewport: Viewport, scale: float) -> None:
+    for ghost, progress in buildings.unfinished(preview).values():
+        pixels, in_view = viewport.project(
+            np.add([ghost.top], (0, 0, anchors.CLEARANCE * preview.unit_height))
+        )
+        if progress and in_view[0]:
+            above = np.add(pixels[0], (0, 8 * scale))
+            health_bars.draw_one(above, 56 * scale, progress, icons.TINTS["problem"], scale)
 
 
 def _draw_marker_labels(running: GameSession, viewport: Viewport, scale: float) -> None:
@@ -72,18 +91,13 @@ def _draw_status_rows(running: GameSession, viewport: Viewport, speed: float, sc
         top -= round(2 * LINE_HEIGHT * scale)
     pace = "Ended" if world.winner else "Paused" if running.paused else f"{speed:.3g}x" if speed != 1 else ""
     clock = f"{int(world.time // 60)}:{int(world.time % 60):02}  {pace}".strip()
-    rows: list[tuple[list[RowItem], primitives.Colour | None, float]] = [
-        (items, flag, 0) for items, flag in _stock_rows(running)
-    ]
-    rows = rows or [([], None, 0)]
-    rows[0][0].append((None, clock))
-    if (real := running.profiler.slowed_to) is not None and not running.paused:
-        rows.append(([(None, f"Slowed to {real:.2g}x: this machine cannot keep up")], primitives.WARNING, 0))
+    stock, warnings, research = running.held(
+        "status", None, lambda: (_stock_rows(running), _warning_rows(running), _research_rows(running))
+    )
+    (items, flag, _), *others = stock or [([], None, 0)]
+    rows: list[StatusRow] = [([*items, (None, clock)], flag, 0), *others, *warnings]
     rows += [([status], None, 0) for status in hands_free.statuses(running)]
-    topics = world.research(running.team).values()
-    rows += [
-        ([(None, f"{s.label}  {s.progress:.0%}")], None, s.progress) for s in topics if s.status == "running"
-    ]
+    rows += research
     rows += [
         ([(None, text)], MARKER_COLOURS["move"], 0)
         for when, text in preview.notifications.news
@@ -133,24 +147,37 @@ def _draw_notices(running: GameSession, viewport: Viewport, bar_top: float, scal
         )
 
 
-def _stock_rows(running: GameSession) -> list[tuple[list[RowItem], primitives.Colour]]:
+def _warning_rows(running: GameSession) -> list[StatusRow]:
+    if (real := running.profiler.slowed_to) is None or running.paused:
+        return []
+    return [([(None, f"Slowed to {real:.2g}x: this machine cannot keep up")], primitives.WARNING, 0)]
+
+
+def _research_rows(running: GameSession) -> list[StatusRow]:
+    topics = running.preview.world.research(running.team).values()
+    return [
+        ([(None, f"{s.label}  {s.progress:.0%}")], None, s.progress) for s in topics if s.status == "running"
+    ]
+
+
+def _stock_rows(running: GameSession) -> list[StatusRow]:
     """A row for each team that has a store or owns anything, listing every resource of the level.
 
     The fog of war hides those of other sides.
     """
-    world, rows = running.preview.world, []
+    world, rows = running.preview.world, list[StatusRow]()
     owners = {store.team for store in world.sites.stores.values()}
     nothing = dict.fromkeys(running.preview.props.prop_state.resources, 0)
     for team, has in world.stock.items():
-        side = unit_labels.side_of(running, team)
+        side = sides.side_of(running, team)
         is_known = side in ("own", "ally") or not running.preview.scene.rts.overlays.fog
         if is_known and (has or (team in owners and nothing)):
-            items: list[RowItem] = [(None, side.title())] if side in unit_labels.SIDE_COLOURS else []
+            items: list[RowItem] = [(None, side.title())] if side in sides.SIDE_COLOURS else []
             items += [
                 ((*resource_colour(name), 1), f"{name.title()} {count}")
                 for name, count in (nothing | has).items()
             ]
-            rows.append((items, primitives.team_colour(team)))
+            rows.append((items, primitives.team_colour(team), 0))
     return rows
 
 
@@ -171,9 +198,7 @@ def _draw_row(
     half, top = shrink * (sum(widths) / 2 + 6 * scale), y + (LINE_HEIGHT - 3) * scale
     primitives.plate((x - half, y, x + half, top), 4 * scale, primitives.BACKDROP)
     if filled:
-        primitives.plates(
-            [(x - half, y, x - half + 2 * half * filled, top)], 4 * scale, (0.25, 0.5, 0.9, 0.85)
-        )
+        primitives.plate((x - half, y, x - half + 2 * half * filled, top), 4 * scale, (0.25, 0.5, 0.9, 0.85))
     if flag:
         primitives.plate((x - half, y, x - half + 5 * scale, top), 2 * scale, flag)
     x, small = x - half + 15 * scale * shrink, scale * shrink

@@ -1,5 +1,7 @@
 """The world-space pass during play: selection rings, order markers, building ghosts, trails, debug lines."""
 
+from functools import partial
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import gpu
@@ -15,8 +17,8 @@ from ..common.viewport import Viewport
 from ..drawing import primitives
 from ..play.game_session import GameSession
 from . import aiming, buildings, chosen_order, fog, inspectors, reference
-from .ground_draw import MARKER_COLOURS, MAX_STATIC_SEGMENTS, GroundDraw
-from .unit_labels import SIDE_COLOURS, side_of
+from .ground_draw import MARKER_COLOURS, MAX_STATIC_SEGMENTS, GroundDraw, MarkedUnits
+from .labels.sides import side_colours
 
 VECTOR_SECONDS = 0.5
 RING_SIZE = 1.15  # of a selected unit's ring, in its radii
@@ -54,16 +56,31 @@ def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
     inspectors.draw_scene(overlays, running, ground_draw, scale)
 
 
+class _MarkedSelection(NamedTuple):
+    units: MarkedUnits
+    team_colours: Floats
+    has_flyers: bool
+
+    @classmethod
+    def of(cls, preview: GamePreview) -> "_MarkedSelection | None":
+        units, selected = preview.world.units, preview.selected
+        if not selected.any():
+            return None
+        colours = np.array([primitives.paler(primitives.team_colour(team)) for team in units.teams])
+        has_flyers = bool((selected & (preview.render_state.altitude != 0)).any())
+        return cls(MarkedUnits(units, selected, RING_SIZE, colours), colours, has_flyers)
+
+
 def _draw_selection(running: GameSession, ground_draw: GroundDraw) -> None:
     preview, units = running.preview, running.preview.world.units
-    if not (selected := preview.selected).any():
+    if not (marked := running.held("selection", None, partial(_MarkedSelection.of, preview))):
         return
-    colours = [primitives.paler(primitives.team_colour(team)) for team in units.teams]
-    marks = ground_draw.under_units(running, "selection", selected, RING_SIZE, colours)
+    selected, state = preview.selected, preview.render_state
+    marks = ground_draw.under_units(marked.units, state, selected)
     if not marks.is_crowd:  # which would hide most of them
         marks.draw_rings(2.5)
-    if 0 < len(flyers := (selected & (preview.render_state.altitude != 0)).nonzero()[0]) <= MAX_STALKS:
-        _draw_stalks(preview, flyers, np.array(colours)[units.team[flyers]], ground_draw)
+    if marked.has_flyers and 0 < len(flyers := (selected & (state.altitude != 0)).nonzero()[0]) <= MAX_STALKS:
+        _draw_stalks(preview, flyers, marked.team_colours[units.team[flyers]], ground_draw)
     gpu.state.depth_test_set("NONE")
     marks.draw_rings(2, opacity=0.45 if marks.is_crowd else 0.3)  # faintly, also behind a tree
     marks.draw_dots()
@@ -82,12 +99,16 @@ def _draw_stalks(preview: GamePreview, flyers: Ints, colours: Floats, ground_dra
 def _draw_sides(running: GameSession, ground_draw: GroundDraw) -> None:
     """Ring the allies and the neutrals of the commanded team, whose own colours do not tell that they are."""
     preview, units = running.preview, running.preview.world.units
-    colours = [SIDE_COLOURS.get(side_of(running, team)) for team in units.teams]
-    if not any(colours):
-        return
-    table = np.array([colour or (0, 0, 0, 0) for colour in colours], np.float32)
-    marked = units.solid & ~preview.hidden & (table[:, 3] > 0)[units.team]
-    ground_draw.under_units(running, "sides", marked, 1, table).draw_rings(1.5, opacity=0.8)
+
+    def mark() -> MarkedUnits | None:
+        colours = np.array(side_colours(running))
+        if not (has_mark := colours[:, 3] > 0).any():
+            return None
+        return MarkedUnits(units, units.solid & ~preview.hidden & has_mark[units.team], 1, colours)
+
+    if marked := running.held("sides", None, mark):
+        marks = ground_draw.under_units(marked, preview.render_state, units.solid & ~preview.hidden)
+        marks.draw_rings(1.5, opacity=0.8)
 
 
 def _draw_trails(preview: GamePreview, viewport: Viewport, scale: float) -> None:

@@ -47,6 +47,8 @@ class BarLayout:
     top: float
 
     def button_at(self, pixel: Pixel) -> Button | None:
+        if pixel[1] > self.top:
+            return None
         return next(
             (button for button, rect in self.places if rect.grown(GAP * self.scale / 2).contains(pixel)), None
         )
@@ -71,7 +73,7 @@ class _Size(NamedTuple):
 def lay_out(running: GameSession, viewport: Viewport) -> BarLayout:
     """Place the buttons in centred rows, from the bottom up."""
     shown, ui_scale = buttons.current(running), bpy.context.preferences.system.ui_scale or 1
-    sizes = tuple(_Size(button.section, _width(button)) for button in shown)
+    sizes = tuple([_size(button.name, button.identifier, button.section) for button in shown])
     rects, trays, scale, top = _arrange(sizes, viewport.uncovered(), ui_scale)
     return BarLayout(list(zip(shown, rects, strict=True)), trays, scale, top)
 
@@ -101,11 +103,12 @@ def _arrange(
     return rects, trays, scale, max((tray.top for tray in trays), default=bottom)
 
 
-def _width(button: Button) -> float:
-    """Return a button's width. Some are fixed, so that nothing moves under the pointer as a name changes."""
-    fixed = button.identifier == "formation" or button.section == buttons.FIXED_ROW
-    letters = 10 if fixed else len(button.name)
-    return min(max(letters * LETTER_WIDTH + 10, WIDTHS[0]), WIDTHS[1])
+@lru_cache(maxsize=256)
+def _size(name: str, identifier: str, section: str) -> _Size:
+    """Some widths are fixed, so that nothing moves under the pointer as a name changes."""
+    fixed = identifier == "formation" or section == buttons.FIXED_ROW
+    letters = 10 if fixed else len(name)
+    return _Size(section, min(max(letters * LETTER_WIDTH + 10, WIDTHS[0]), WIDTHS[1]))
 
 
 def _row_width(row: list[list[_Size]]) -> float:

@@ -69,7 +69,7 @@ def _commands(running: GameSession) -> list[Button]:
     """Return the buttons that any selected units have. Working them out takes passes over the selection."""
     if not running.preview.selected.any():
         return []
-    stamp = running.armed, len(running.preview.given), orders.formation()
+    stamp = running.armed, len(running.preview.given), bpy.context.window_manager.rts.formation_name
     return running.held("commands", stamp, lambda: [*_orders(running), *_stances(running)])
 
 

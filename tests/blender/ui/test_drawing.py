@@ -5,12 +5,13 @@ import sys
 from ctypes.util import find_library
 from pathlib import Path
 
+import blf
 import bpy
 import gpu
 import numpy as np
 import pytest
 from bl_ext.user_default.rts_preview import ui
-from bl_ext.user_default.rts_preview.ui.drawing import display_lists, primitives
+from bl_ext.user_default.rts_preview.ui.drawing import display_lists, icons, primitives, sprite_atlas
 from bl_ext.user_default.rts_preview.ui.play import status_hints
 from bl_ext.user_default.rts_preview.ui.properties.tag import ROLES
 from mathutils import Matrix
@@ -30,6 +31,23 @@ def start_the_gpu():
     bpy.ops.render.render()
 
 
+def painted(draw):
+    """[y, x, RGB] of what is drawn on a grey canvas of 64 by 64."""
+    start_the_gpu()
+    canvas = gpu.types.GPUOffScreen(64, 64)
+    with canvas.bind(), gpu.matrix.push_pop(), gpu.matrix.push_pop_projection():
+        gpu.state.viewport_set(0, 0, 64, 64)
+        gpu.state.depth_test_set("NONE")
+        gpu.state.color_mask_set(True, True, True, True)
+        gpu.state.active_framebuffer_get().clear(color=(0.3, 0.3, 0.3, 1))
+        gpu.matrix.load_identity()
+        gpu.matrix.load_projection_matrix(Matrix.Translation((-1, -1, 0)) @ Matrix.Scale(1 / 32, 4))
+        draw()
+        pixels = gpu.state.active_framebuffer_get().read_color(0, 0, 64, 64, 4, 0, "UBYTE").to_list()
+    canvas.free()
+    return np.array(pixels)[..., :3]
+
+
 @pytest.mark.parametrize(
     ("draw", "box"),
     [
@@ -42,24 +60,53 @@ def start_the_gpu():
         (lambda: primitives.specks(np.array([(20.0, 30.0)]), [primitives.WHITE], 8), (16, 26, 24, 34)),
         (lambda: primitives.plate((10, 20, 30, 50), 2, primitives.WHITE), (10, 20, 30, 50)),
         (lambda: primitives.text("88", 32, 20, 20), (20, 20, 44, 35)),
+        (lambda: icons.draw("add", (30, 40), 10, primitives.WHITE, 2), (22, 32, 38, 48)),
     ],
-    ids=["rectangles", "lines", "specks", "coloured specks", "display list", "text"],
+    ids=["rectangles", "lines", "specks", "coloured specks", "plate", "text", "icon"],
 )
 def test_paint_lands_on_the_right_pixels(draw, box):
-    start_the_gpu()
-    canvas = gpu.types.GPUOffScreen(64, 64)
-    with canvas.bind(), gpu.matrix.push_pop(), gpu.matrix.push_pop_projection():
-        gpu.state.viewport_set(0, 0, 64, 64)
-        gpu.state.depth_test_set("NONE")
-        gpu.state.color_mask_set(True, True, True, True)
-        gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 1))
-        gpu.matrix.load_identity()
-        gpu.matrix.load_projection_matrix(Matrix.Translation((-1, -1, 0)) @ Matrix.Scale(1 / 32, 4))
-        draw()
-        pixels = gpu.state.active_framebuffer_get().read_color(0, 0, 64, 64, 4, 0, "UBYTE").to_list()
-    canvas.free()
-    lit = np.argwhere(np.array(pixels)[..., 0] > 128)[:, ::-1]
+    lit = np.argwhere(painted(draw)[..., 0] > 128)[:, ::-1]
     assert (*lit.min(axis=0), *lit.max(axis=0) + 1) == pytest.approx(box, abs=2)
+
+
+@pytest.mark.parametrize("words", ["-120", "\N{LATIN CAPITAL LETTER A WITH RING ABOVE}jg|", "long " * 200])
+@pytest.mark.parametrize("colour", [primitives.GOLD, (1, 0.2, 0.1, 0.5)])
+def test_text_from_the_atlas_is_what_blf_draws(words, colour):
+    def directly():
+        blf.size(0, 20)
+        blf.position(0, 8, 20, 0)
+        blf.color(0, *colour)
+        blf.enable(0, blf.SHADOW)
+        blf.shadow(0, 6, 0, 0, 0, primitives.OUTLINE_OPACITY * colour[3])
+        blf.draw(0, words)
+        blf.disable(0, blf.SHADOW)
+
+    drawn, expected = painted(lambda: primitives.text(words, 8, 20, 20, colour, align=0)), painted(directly)
+    assert np.ptp(expected[..., 0]) > 50
+    assert np.abs(drawn - expected).max() <= 12
+
+
+def test_merged_quads_keep_their_order_across_lines_pages_and_full_tables(monkeypatch):
+    def scene():
+        primitives.rectangles([(x % 64, x // 64, 64, 64) for x in range(700)], random.random((700, 4)))
+        for index in range(40):
+            primitives.text(f"{index}", index, index, 14, primitives.GOLD)
+            primitives.plate((index, 30, index + 9, 45), 3, primitives.BACKDROP)
+            if index % 9 == 0:
+                primitives.lines(np.array([[(0, 0), (60, 20 + index)]], float), primitives.WHITE, 2)
+
+    random = np.random.default_rng(0)
+    one_by_one = painted(scene)
+    monkeypatch.setattr(sprite_atlas, "PAGE_SIZE", 64)  # so that the atlas starts afresh within the list
+    sprite_atlas.forget()
+    random = np.random.default_rng(0)
+    assert np.abs(painted(lambda: display_lists.draw_once(scene)) - one_by_one).max() <= 2
+    sprite_atlas.forget()
+
+
+def test_the_last_of_more_quads_than_one_table_holds_is_drawn():
+    boxes = [(x % 32, x // 32, x % 32 + 1, x // 32 + 1) for x in range(1024)]
+    assert (painted(lambda: primitives.rectangles(boxes, primitives.WHITE))[..., 0] == 255).sum() == 1024
 
 
 def test_a_display_list_is_recorded_once_for_a_stamp_and_may_include_another():
