@@ -69,7 +69,10 @@ def _report_longest(options: Namespace, maps: list[Path]) -> None:
 
 
 def checkpoint(options: Namespace) -> None:
-    """A timeline's step is timed beside that of a bare world, which plays the same tick."""
+    """A timeline's step is timed beside that of a bare world, which plays the same tick.
+
+    Two ticks share the work of a checkpoint, and its stall is that of the worse.
+    """
     count = 10 * options.units
     print_header(
         f"The stall of a checkpoint, with {count:,} units",
@@ -80,11 +83,13 @@ def checkpoint(options: Namespace) -> None:
         scenario, stalls, ticks = parse_scenario(data), list[float](), []
         timeline, world = Timeline(scenario), World(scenario)
         gc.collect()
+        saving = None  # the stall of the tick before, if that began a checkpoint
         while len(stalls) < options.checkpoints:
             ticks.append(1e3 * seconds_taken(world.step))
-            whole = 1e3 * seconds_taken(timeline.step)
-            if timeline.notes is not None:
-                stalls.append(whole - ticks[-1])
+            stall = 1e3 * seconds_taken(timeline.step) - ticks[-1]
+            if saving is not None:
+                stalls.append(max(saving, stall))
+            saving = None if timeline.notes is None else stall
         median, tick = np.median(stalls), np.mean(ticks)
         times = (f"{each:.1f} ms" for each in (median, max(stalls), tick))
         print_row(name, len(stalls), *times, f"{median / tick:.1f}")

@@ -29,8 +29,9 @@ import numpy as np
 from .base.array_copies import ArrayCopies
 
 LARGE_BYTES = 4096  # the size from which an array is worth comparing with an earlier copy
-BY_FIELD_FROM = 8  # objects of one class; the fields of fewer go into a mixed batch
-LONG = 64  # items; a container of as many is a batch of its own, since all of them may be shared
+# A container of so many items is a batch of its own, since all of them may be shared. So is each field of so
+# many objects of one class. Fewer go into a mixed batch.
+LONG = 64
 INSTANCE_BYTES, ARRAY_BYTES = 48, 112  # besides its dict, or its data
 
 _IMMUTABLE = frozenset({int, float, complex, bool, str, bytes, type(None), slice, FunctionType})
@@ -54,8 +55,6 @@ class Cloner:
         self.size = 0  # bytes, roughly, without the large arrays
         self.objects = 0
         self._shared = shared
-        self._shared_types: set[Any] = set(_IMMUTABLE)  # those of the types met so far that are not copied
-        self._copied: set[type] = set()
         self._unfinished: deque[tuple[Callable[[list[Any]], None], list[Any]]] = deque()  # shallow copies
         self._mixed: list[dict[Any, Any]] = []  # unfinished too, and too few to be batches of their own
         self._copies = {id(original): substitute for original, substitute in substitutes}
@@ -79,24 +78,16 @@ class Cloner:
         """Return the copy of each value, shallow until `finish`. If all are shared, it is `values`."""
         if self._are_shared(values):
             return values
-        kinds = set(map(type, values))
-        copied = [kind for kind in kinds if not self._is_shared(kind)]
-        ids = list(map(id, values))
-        if len(copied) == len(kinds) and all(map(self._copies.__contains__, ids)):
-            return list(map(self._copies.__getitem__, ids))
-        fresh = dict(
-            compress(zip(ids, values, strict=True), map(set(copied).__contains__, map(type, values)))
-        )
-        for key in fresh.keys() & self._copies.keys():
-            del fresh[key]
-        batches: dict[type, list[Any]] = defaultdict(list)
-        run_all(map(list.append, map(batches.__getitem__, map(type, fresh.values())), fresh.values()))
+        copied, copies = set(filterfalse(self._is_shared, set(map(type, values)))), self._copies
+        batches: dict[type, dict[int, Any]] = defaultdict(dict)
+        for value in values:
+            if type(value) in copied:
+                batches[type(value)][id(value)] = value
         for kind, batch in batches.items():
-            if len(copied) > 1:  # a tuple, a method or a view of an earlier batch may have led to some
-                batch = [each for each in batch if id(each) not in self._copies]
-            if batch:
-                self._copies.update(zip(map(id, batch), self._copy_batch(kind, batch), strict=True))
-        return list(map(self._copies.get, ids, values))
+            # Only now, since a tuple, a method or a view of an earlier batch may have led to some.
+            if fresh := [value for key, value in batch.items() if key not in copies]:
+                copies.update(zip(map(id, fresh), self._copy_batch(kind, fresh), strict=True))
+        return list(map(copies.get, map(id, values), values))
 
     def _copy_batch(self, kind: Any, batch: list[Any]) -> Iterable[Any]:
         """Return shallow copies of objects of one type, and queue those that have yet to be finished."""
@@ -139,7 +130,7 @@ class Cloner:
         for (name, depth), table in product(_plain_dicts_of(kind, self._shared), fields):
             if table.get(name):
                 self._plain_dict(table[name], depth)
-        if len(fields) < BY_FIELD_FROM:
+        if len(fields) < LONG:
             self._mixed += fields
         else:
             self._unfinished.append((self._finish_fields, fields))
@@ -199,14 +190,12 @@ class Cloner:
                 (each.update if isinstance(each, set) else each.extend)(own)
 
     def _is_shared(self, kind: Any) -> bool:
-        if kind not in self._shared_types and kind not in self._copied:
-            (self._shared_types if is_shared(kind, self._shared) else self._copied).add(kind)
-        return kind in self._shared_types
+        return is_shared(kind, self._shared)
 
     def _are_shared(self, values: Collection[Any]) -> bool:
         """Whether none of them has to be copied. Read-only arrays and tuples of shared objects do not."""
         kinds = set(map(type, values))
-        for kind in filterfalse(self._is_shared, kinds - self._shared_types):
+        for kind in filterfalse(self._is_shared, kinds):
             batch = values if len(kinds) == 1 else _of_type(kind, values)
             if kind is np.ndarray:
                 is_frozen = not any(map(attrgetter("flags.writeable"), batch))
@@ -218,25 +207,26 @@ class Cloner:
 
     def _array(self, array: np.ndarray) -> np.ndarray:
         """Copy an array. A view becomes a view of its base's copy, so that they still share memory."""
-        base, is_copied = array.base, array.flags.writeable
-        if is_copied and isinstance(base, np.ndarray) and base.flags.c_contiguous and array.size:
-            offset = array.__array_interface__["data"][0] - base.__array_interface__["data"][0]
-            duplicate = np.ndarray(array.shape, array.dtype, self.copies_of([base])[0], offset, array.strides)
-        elif (
-            not is_copied
-            or array.nbytes < LARGE_BYTES
-            or not array.flags.c_contiguous
-            or array.dtype.hasobject
-        ):
+        base, flags = array.base, array.flags
+        if not flags.writeable:
             self.size += array.nbytes + ARRAY_BYTES
-            duplicate = array.copy(order="K") if is_copied else array
+            duplicate = array
+        elif isinstance(base, np.ndarray) and base.flags.c_contiguous and array.size:
+            is_whole = array.nbytes == base.nbytes and flags.c_contiguous
+            offset = 0 if is_whole else _address(array) - _address(base)
+            memory = self._copies[id(base)] if id(base) in self._copies else self._array(base)
+            duplicate = np.ndarray(array.shape, array.dtype, memory, offset, array.strides)
+        elif array.nbytes < LARGE_BYTES or not flags.c_contiguous or array.dtype.hasobject:
+            self.size += array.nbytes + ARRAY_BYTES
+            duplicate = array.copy("K")
         else:
             duplicate = self._large.copy(array)
         self._copies[id(array)] = duplicate
         return duplicate
 
 
-def is_shared(kind: type, shared: tuple[type, ...]) -> bool:
+@cache
+def is_shared(kind: Any, shared: tuple[type, ...]) -> bool:
     """Whether objects of this type are left uncopied.
 
     That includes frozen dataclasses that are compared by their fields, such as orders.
@@ -271,6 +261,10 @@ def _plain_dicts_of(kind: Any, shared: tuple[type, ...]) -> list[tuple[str, int]
     """Return the attributes that a class annotates as such dicts, each with its depth."""
     hints = ChainMap(*map(inspect.get_annotations, kind.__mro__))
     return [(name, depth) for name, hint in hints.items() if (depth := dict_depth(hint, shared))]
+
+
+def _address(array: np.ndarray) -> int:
+    return int(array.__array_interface__["data"][0])
 
 
 def _of_type(kind: type, values: Collection[Any]) -> Iterable[Any]:

@@ -6,6 +6,8 @@ snapshot leaves that work to the restore. It writes down the records' fields, an
 graph, in which each record stands for itself. The game goes on changing those records, but the snapshot uses
 only their identity. A restore makes a new record for each, and copies the rest again with those in place.
 
+A snapshot is taken in two halves, the rest and then the records, so two frames can share the stall.
+
 A record is a dataclass that is compared by identity. A field whose annotation allows
 nothing that changes in place is not looked into. A `Mapping` counts as never changed, and a `dict` as the
 record's own.
@@ -17,7 +19,7 @@ undoes what has been logged since. The values must be immutable.
 
 from collections.abc import Collection, Iterable
 from dataclasses import fields
-from functools import cache
+from functools import cache, partial
 from itertools import chain, repeat
 from operator import attrgetter
 from typing import Any, Generic, TypeVar, get_type_hints
@@ -27,8 +29,7 @@ import numpy as np
 from .base.array_copies import ArrayCopies
 from .cloning import Cloner, are_constant, dict_depth, run_all
 
-RECORD_BYTES = 300  # of a record that only a snapshot still keeps alive
-DICT_BYTES = 250  # of a dict of a few items
+RECORD_BYTES = 400  # of its fields, and of a record that only a snapshot still keeps alive
 
 Saved = TypeVar("Saved")
 Classes = tuple[type, ...]
@@ -48,20 +49,29 @@ class Snapshot(Generic[Saved]):
     ) -> None:
         """`records` has batches of one class each. A record that is in none of them must never change again.
 
+        Neither they nor the batches may change until `finish` has been called.
         The other arguments are as for `Cloner`. An object that is its own substitute is also shared with the
         restored graphs.
         """
         self._shared = shared
         self._unchanging = [(original, kept) for original, kept in substitutes if original is kept]
         cloner = Cloner(shared + record_classes, substitutes, large)
-        self._tables = [_Table(batch, shared + record_classes, cloner) for batch in records if batch]
         self._rest: Saved = cloner.clone(value)
-        self.records = sum(len(table.records) for table in self._tables)
-        self.objects = cloner.objects  # that were copied, which the records were not
-        self.size = cloner.size + sum(table.size for table in self._tables)  # without the large arrays
+        batches = [batch for batch in records if batch]
+        self._unread = [partial(_Table, batch, shared + record_classes, cloner) for batch in batches]
+        self._tables: list[_Table] = []
+        self.records = sum(map(len, batches))
+        self.objects = cloner.objects  # that were copied, which the records are not
+        self.size = cloner.size + RECORD_BYTES * self.records  # without the large arrays
+
+    def finish(self) -> None:
+        """Write down the records' fields."""
+        self._tables += [read() for read in self._unread]
+        self._unread = []
 
     def restore(self, substitutes: Iterable[tuple[Any, Any]] = ()) -> Saved:
         """Return a new graph in the saved state, which shares only what never changes."""
+        assert not self._unread
         blanks = [table.blanks() for table in self._tables]
         originals = chain.from_iterable(table.records for table in self._tables)
         replaced = zip(originals, chain.from_iterable(blanks), strict=True)
@@ -84,13 +94,12 @@ class _Table:
         rows = map(attrgetter(*hints), records)
         cells = _packed(chain.from_iterable(rows) if len(hints) > 1 else rows, len(records) * len(hints))
         self._columns = dict(zip(hints, cells.reshape(len(records), -1).T, strict=True))
-        self.size = RECORD_BYTES * len(records) + cells.nbytes
         for name, column in self._columns.items():
             if dict_depth(hints[name], uncopied) == 1:
                 column[:] = _packed(map(dict.copy, column), len(records))
-                self.size += DICT_BYTES * len(records)
             elif not are_constant([hints[name]], uncopied):
                 column[:] = _packed(cloner.copies_of(column.tolist()))
+        cloner.finish()
 
     def blanks(self) -> list[Any]:
         return list(map(object.__new__, repeat(self._class, len(self.records))))

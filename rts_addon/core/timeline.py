@@ -2,6 +2,9 @@
 
 The timeline keeps a copy of the world every so often. A seek restores the last checkpoint before the wanted
 tick, and plays on from there.
+
+Two ticks share the stall of a checkpoint. Half is saved at the end of its tick, and half at the start of the
+next. Nothing changes the game in between.
 """
 
 import gc
@@ -94,9 +97,12 @@ class Timeline:
         self._checkpoints: list[_Checkpoint] = []
         self._next_checkpoint: float = 0  # its tick
         self._spares = SpareBuffers()  # for the next checkpoint
+        self._dropped: list[_Checkpoint] = []  # freeing one takes milliseconds, so a tick frees only one
+        self._unfinished: _Checkpoint | None = None  # the next step saves its records, before it plays
         # The live navmeshes with their counts of changes when they were copied, and those copies.
         self._mesh_source: tuple[list[tuple[NavMesh, int]], list[NavMesh]] | None = None
         self._save_checkpoint()
+        self._finish_checkpoint()
 
     @property
     def memory_used(self) -> int:
@@ -111,6 +117,7 @@ class Timeline:
         return self._checkpoints[at].notes if self._checkpoints[at].tick == self.world.tick else None
 
     def step(self) -> None:
+        self._finish_checkpoint()
         self.world.step()
         self.recent.append(self.world.events)
         self.end = max(self.end, self.world.tick)
@@ -118,6 +125,7 @@ class Timeline:
             with gc_paused():
                 self._save_checkpoint()
         else:
+            del self._dropped[-1:]
             self._spares.prepare()
 
     def give(self, order: Order) -> Order:
@@ -139,6 +147,7 @@ class Timeline:
 
     def rewrite(self, orders: Iterable[Order]) -> None:
         """Replace the orders without replaying. If the past changes, go back to the last valid checkpoint."""
+        self._finish_checkpoint()
         old = self.orders
         self.orders = sorted(orders, key=_tick_of)
         differences = (pair for pair in zip_longest(old, self.orders) if pair[0] != pair[1])
@@ -161,6 +170,7 @@ class Timeline:
 
     def seek_checkpoint(self, tick: int) -> None:
         """Restore the last checkpoint at or before a tick, unless the world is already nearer to it."""
+        self._finish_checkpoint()
         tick = max(tick, 0)
         checkpoint = self._checkpoints[
             bisect_right(self._checkpoints, tick, key=lambda checkpoint: checkpoint.tick) - 1
@@ -176,14 +186,12 @@ class Timeline:
     def _save_checkpoint(self) -> None:
         """Add a checkpoint of the present tick, and thin out the others if they take too much memory."""
         world, live = self.world, self.world.navigator.meshes
-        mesh_cloner = Cloner()
-        if saved := self._saved_copy_of(live):
-            mesh_size = next(
-                checkpoint.mesh_size for checkpoint in self._checkpoints if checkpoint.meshes is saved
-            )
-        else:
-            saved, mesh_size = mesh_cloner.clone(live), mesh_cloner.size
+        if not (saved := self._saved_copy_of(live)):
+            stamp, copies = self._mesh_source or ([], [])
+            last = {mesh: copy for (mesh, _), copy in zip(stamp, copies, strict=True)}
+            saved = [mesh.saved(last.get(mesh)) for mesh in live]
             self._mesh_source = _stamp(live), saved
+        mesh_size = sum(mesh.nbytes for mesh in saved)  # as if they shared nothing
         caches: list[tuple[Any, Any]] = [(cache, None) for cache in world.navigator.caches()]
         substitutes = [*zip(live, saved, strict=True), *caches, *_constant_tables(world)]
         large = ArrayCopies(self._last_large(), self._spares)
@@ -192,8 +200,9 @@ class Timeline:
         changed = self._new_array_sizes(large.by_id)
         recent, slots_size = tuple(self.recent), SLOTS_SIZE * len(chooser.slots)
         self._add(_Checkpoint(world.tick, kept, recent, large.by_id, 0, slots_size, saved, mesh_size))
-        objects = kept.objects + kept.records + len(chooser.slots) + mesh_cloner.objects
+        objects = kept.objects + kept.records + len(chooser.slots)
         self._next_checkpoint = world.tick + max(self._spacing, objects // OBJECTS_PER_TICK)
+        self._unfinished = self._checkpoints[-1]
         self._thin_out()
         room = self._memory - self.memory_used
         if room < 0:  # the first checkpoint is too large on its own, so any other would be dropped at once
@@ -201,9 +210,18 @@ class Timeline:
         # Much the same arrays will have changed by the next one.
         self._spares = SpareBuffers(changed if sum(changed) <= room else (), steps=SPACING - 1)
 
+    def _finish_checkpoint(self) -> None:
+        """Save the second half of the last checkpoint. It is lost if the world has been stepped directly."""
+        last, self._unfinished = self._unfinished, None
+        if last and last.tick == self.world.tick:
+            last.world.finish()
+        elif last:
+            self._checkpoints = [each for each in self._checkpoints if each.world is not last.world]
+
     def _thin_out(self) -> None:
         """Drop every other checkpoint, and double the spacing, until they fit in the memory limit."""
         while self.memory_used > self._memory and len(self._checkpoints) > 1:
+            self._dropped += self._checkpoints[1::2]
             thinned, self._checkpoints = self._checkpoints[::2], []
             for checkpoint in thinned:
                 self._add(checkpoint)

@@ -23,6 +23,7 @@ def test_records_come_back_as_they_were_and_refer_to_each_other():
     a, b = Node(1, counts={4: 5, 2: 3}, notes=["x"]), Node(2)
     b.link, b.avoided, b.by_name = a, frozenset([a]), {"a": a}
     snapshot = Snapshot({(a, 0.5): [b]}, (), (Node,), [[a, b]])
+    snapshot.finish()
     for _ in range(2):
         a.number, b.link = 9, None
         for container in a.counts, a.notes, b.by_name:
@@ -36,6 +37,7 @@ def test_revised_fields_come_back_as_they_were_at_each_snapshot():
     site, snapshots = StaticTarget("oak", 0j, 1), []
     for step in range(1, 4):
         snapshots.append(Snapshot(site, (), (StaticTarget,), [[site]]))
+        snapshots[-1].finish()
         site.revise(centre=step * 1j)
         site.revise(centre=complex(step), radius=step + 1)
     twins = [snapshot.restore() for snapshot in snapshots]

@@ -4,12 +4,14 @@ import gc
 import random
 import weakref
 from dataclasses import replace
+from operator import is_
 from types import FunctionType
 
 import pytest
 
 from rts_addon.core import Move, Stop, Target, World
 from rts_addon.core.base.clock import DT
+from rts_addon.core.navigation.geometry.level import Obstacle
 from rts_addon.core.scenario.entities import Factory, Store
 from rts_addon.core.scenario.orders import Edit, LevelEdit
 from rts_addon.core.snapshot import Snapshot
@@ -211,6 +213,30 @@ def test_a_copy_that_is_dropped_is_freed_at_once_and_not_left_to_the_garbage_col
         units = weakref.ref(timeline.world.units)
         timeline.seek(1)
         assert units() is None
+
+
+def test_a_checkpoint_is_lost_if_the_world_is_stepped_before_it_is_finished():
+    timeline = Timeline(busy_world().scenario)
+    timeline.seek(SPACING)
+    timeline.world.run(3)
+    timeline.seek_checkpoint(SPACING + 1)
+    assert timeline.world.tick == 0
+
+
+def test_saved_meshes_share_the_fans_that_have_not_changed():
+    trees = [{"position": [x + y % 2, y], "radius": 0.3} for x in range(0, 30, 3) for y in range(0, 30, 3)]
+    navigator = world_of(unit("a", -3, -3), obstacles=trees).navigator
+    (mesh,), saved, fans = navigator.meshes, [None], []
+    for step in range(6):
+        if step % 3 == 2:
+            navigator.remove("post")
+        else:
+            navigator.place("post", Obstacle((4.4 + step, 4.3), size=(1, 2)))
+        navigator.step()
+        saved.append(mesh.saved(saved[-1]))
+        fans.append([list(fan.items()) for fan in mesh.fan])
+    assert [[list(fan.items()) for fan in each.fan] for each in saved[1:]] == fans
+    assert 0.5 < sum(map(is_, saved[-1].fan, saved[-2].fan)) / len(mesh.fan) < 1
 
 
 def test_copies_of_an_army_share_what_has_not_changed():

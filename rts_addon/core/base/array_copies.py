@@ -30,15 +30,17 @@ class SpareBuffers:
             made += (size := self._wanted.pop())
             insort(self._ready, bytearray(size), key=len)  # filling it with zeros maps its pages
 
-    def copy_of(self, array: np.ndarray) -> bytearray:
-        """Return the bytes of a contiguous array, in a spare buffer if one fits."""
-        at = bisect_left(self._ready, array.nbytes, key=len)
-        if at == len(self._ready) or len(self._ready[at]) > MAX_SLACK * array.nbytes:
-            return bytearray(array.data)
-        buffer = self._ready.pop(at)
-        del buffer[array.nbytes :]
-        np.ndarray(array.shape, array.dtype, buffer)[...] = array
-        return buffer
+    def copy_of(self, array: np.ndarray) -> np.ndarray:
+        """Return a copy of a contiguous array in a `bytearray`, which is a spare one if any fits."""
+        ready, size = self._ready, array.nbytes
+        at = bisect_left(ready, size, key=len)
+        if at == len(ready) or len(ready[at]) > MAX_SLACK * size:
+            return np.ndarray(array.shape, array.dtype, bytearray(array.data))
+        buffer = ready.pop(at)
+        del buffer[size:]
+        duplicate: np.ndarray = np.ndarray(array.shape, array.dtype, buffer)
+        duplicate[...] = array
+        return duplicate
 
 
 class ArrayCopies:
@@ -58,11 +60,11 @@ class ArrayCopies:
         """Return the earlier copy if the contiguous array still equals it, or else a new one."""
         kept = self._earlier.get(id(array))
         if kept is None or not _is_equal(kept, array):
-            kept = np.ndarray(array.shape, array.dtype, self._spares.copy_of(array))
+            kept = self._spares.copy_of(array)
         self.by_id[id(array)] = kept
         return kept
 
 
 def _is_equal(kept: np.ndarray, array: np.ndarray) -> bool:
     """A copy's memory is a `bytearray`, which compares by `memcmp` and stops at the first difference."""
-    return (kept.shape, kept.dtype) == (array.shape, array.dtype) and bool(kept.base == array.data)
+    return kept.shape == array.shape and kept.dtype == array.dtype and bool(kept.base == array)

@@ -27,6 +27,7 @@ class Triangulation:
         self.y: list[int] = []
         self.fan: list[dict[int, int]] = []  # fan[a][b] is c for each triangle abc; empty for a hidden site
         self.touched: set[int] = set()  # sites whose triangles have changed; the caller clears it
+        self._rewired: set[int] = set()  # the same, since the last `saved`
         self.changes = 0
         self._lift: list[int] = []  # the height on the paraboloid whose lower hull is the triangulation
         self.unit_radius = unit_radius
@@ -42,10 +43,25 @@ class Triangulation:
 
     def __copy__(self) -> Any:
         """Return an independent copy, which responds to changes exactly as this one would."""
+        return self._with_fans(list(map(dict.copy, self.fan)))
+
+    def saved(self, last: "Triangulation | None") -> Any:
+        """Return a copy that must never change. It shares the unchanged fans with `last`.
+
+        That is what this method last returned, or else the saved copy from which this one was copied.
+        """
+        rewired, self._rewired = self._rewired, set()
+        if not last:
+            return copy.copy(self)
+        fans = last.fan + [fan.copy() for fan in self.fan[len(last.fan) :]]
+        for site in rewired:
+            fans[site] = self.fan[site].copy()
+        return self._with_fans(fans)
+
+    def _with_fans(self, fans: list[dict[int, int]]) -> Any:
         clone = object.__new__(type(self))
-        vars(clone).update({name: copy.copy(value) for name, value in vars(self).items()})
-        clone.fan = list(map(dict.copy, self.fan))
-        clone._hidden = {strip: sites.copy() for strip, sites in self._hidden.items()}
+        vars(clone).update({name: copy.copy(value) for name, value in vars(self).items() if name != "fan"})
+        clone.fan, clone._hidden = fans, {strip: sites.copy() for strip, sites in self._hidden.items()}
         return clone
 
     def rounded(self, point: complex) -> tuple[int, int]:
@@ -144,6 +160,7 @@ class Triangulation:
         if len(met) != len(rim):
             self._hide([other for other in met if not fan[other]])
         self.touched.update(met)
+        self._rewired.update(met, [site])
         for square in _squares(self.x[site], self.y[site]):
             self._hints[square] = site
 
@@ -158,6 +175,7 @@ class Triangulation:
             rim.append(b)
         rim.pop()
         self.touched.update(rim)
+        self._rewired.update(rim, [site])
         while len(rim) > 3:
             a, b, c = rim[-3:]
             convex = (x[b] - x[a]) * (y[c] - y[a]) > (y[b] - y[a]) * (x[c] - x[a])
