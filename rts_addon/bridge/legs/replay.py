@@ -13,7 +13,7 @@ def step_with_feet(timeline: Timeline, feet: FootTracker, last_tick: int) -> Non
     """Play one tick on the way to the last. The feet leave out what they would have forgotten by then."""
     timeline.step()
     if last_tick - timeline.world.tick <= _RUN_UP:
-        feet.follow(TickMotion.of(timeline.world))
+        feet.queue(TickMotion.of(timeline.world))
         if (notes := timeline.notes) is not None and (saved := feet.save()):
             notes[_NOTE] = saved
 
