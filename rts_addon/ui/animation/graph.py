@@ -6,6 +6,7 @@ states loop round on the right.
 """
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from bpy.types import Context
@@ -17,7 +18,7 @@ from ...bridge.storage.wiring import describe_conditions, has_a_hit, machines_of
 from ...core.animation.animator import AnimatorStatus
 from ...core.base.known_names import label_of
 from ...core.scenario.animation.states import MACHINES, OPTIONAL_STATES, Transition
-from ..drawing import primitives
+from ..drawing import display_lists, primitives
 from ..drawing.primitives import Colour
 
 # In pixels at an interface scale of 1.
@@ -89,7 +90,7 @@ def draw(context: Context, unit_type: UnitTypeProperties, status: AnimatorStatus
         (caption(status), (PAD, picture.next_row() + 2), primitives.WHITE if status else DIM, 0)
     )
     picture.height += PAD
-    _paint(context, picture)
+    display_lists.draw_once(partial(_paint, context, picture))
 
 
 def caption(status: AnimatorStatus | None) -> str:
