@@ -6,16 +6,15 @@ from bpy.types import Context, UILayout
 from ...bridge.checks import problem_list
 from ...bridge.checks.problem_list import ProblemGroup
 from ..common import scene_summary
-from ..common.operator import ReportingOperator
 from ..common.panel import SidebarPanel, paragraph, without_subject
 from ..common.translation import own_layout
 from ..play import session
-from ..play.polls import is_editable
+from ..play.polls import OnEditableScene
 
 MOST_SHOWN = 4  # groups under one heading
 
 
-class RTS_OT_dismiss_problems(ReportingOperator):
+class RTS_OT_dismiss_problems(OnEditableScene):
     """Take this out of the list. It comes back if it changes, or with Show Dismissed"""
 
     bl_idname = "rts.dismiss_problems"
@@ -24,24 +23,16 @@ class RTS_OT_dismiss_problems(ReportingOperator):
 
     problem_keys: StringProperty(name="Problems", description="Which to dismiss", options={"SKIP_SAVE"})
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return is_editable(cls, context)
-
     def run(self, context: Context) -> None:
         problem_list.dismiss(context.scene, self.problem_keys)
 
 
-class RTS_OT_show_dismissed(ReportingOperator):
+class RTS_OT_show_dismissed(OnEditableScene):
     """List the problems that were dismissed again"""
 
     bl_idname = "rts.show_dismissed"
     bl_label = "Show Dismissed"
     bl_options = {"UNDO", "INTERNAL"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return is_editable(cls, context)
 
     def run(self, context: Context) -> None:
         context.scene.rts.dismissed_problems = ""

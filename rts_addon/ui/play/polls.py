@@ -3,7 +3,7 @@
 from bpy.types import Context, Operator
 
 from ...bridge.checks.scene_check import LINKED_SCENE, is_linked
-from ..common.operator import needs
+from ..common.operator import ReportingOperator, needs
 from . import session
 
 
@@ -23,3 +23,11 @@ def in_playable_mode(operator: type[Operator], context: Context) -> bool:
 def is_editable(operator: type[Operator], context: Context) -> bool:
     """Whether the scene can hold takes. Python could write to a linked one, but that would not be saved."""
     return needs(operator, not is_linked(context.scene), str(LINKED_SCENE))
+
+
+class OnEditableScene(ReportingOperator):
+    """The base of the operators that write to the scene, and need nothing else."""
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return is_editable(cls, context)

@@ -33,7 +33,7 @@ from ..common.operator import ReportingOperator, needs, selection
 from ..common.redraw import redraw_viewports
 from ..play import session
 from ..play.panel_subject import selected_units
-from ..play.polls import is_editable
+from ..play.polls import OnEditableScene, is_editable
 
 _LIMIT = 10**6
 
@@ -126,7 +126,7 @@ class RTS_OT_add_move(ReportingOperator):
         redraw_viewports()
 
 
-class RTS_OT_add_order(ReportingOperator):
+class RTS_OT_add_order(OnEditableScene):
     """Add an order for the selected units, aimed at the 3D cursor or at a selected Job Factory"""
 
     bl_idname = "rts.add_order"
@@ -141,10 +141,6 @@ class RTS_OT_add_order(ReportingOperator):
     subject: StringProperty(
         name="Subject", description="The stance, ability, topic or type", options={"SKIP_SAVE"}
     )
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return is_editable(cls, context)
 
     def run(self, context: Context) -> None:
         scene, units, kind = context.scene, selected_units(context), KIND_BY_IDENTIFIER[self.kind]

@@ -6,7 +6,7 @@ from bpy.types import Context
 from ...bridge.baking.baked_scene import remove_bake
 from ...bridge.takes import takes, trials
 from ..common.operator import ReportingOperator, needs
-from ..play.polls import is_editable
+from ..play.polls import OnEditableScene, is_editable
 from . import add_order, order_operators
 
 
@@ -20,16 +20,12 @@ class OnCurrentTake(ReportingOperator):
         return is_editable(cls, context) and needs(cls, takes.current_take(context.scene), "There is no take")
 
 
-class RTS_OT_new_take(ReportingOperator):
+class RTS_OT_new_take(OnEditableScene):
     """Add a take with no orders, and make it the current one"""
 
     bl_idname = "rts.new_take"
     bl_label = "New Take"
     bl_options = {"UNDO", "INTERNAL"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return is_editable(cls, context)
 
     def run(self, context: Context) -> None:
         takes.new_take(context.scene)
