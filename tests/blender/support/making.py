@@ -161,3 +161,16 @@ def new_collection(name, *objects, in_scene=True):
         obj.users_collection[0].objects.unlink(obj)
         made.objects.link(obj)
     return made
+
+
+def walking_box(name="Hero", y=0):
+    unit = tag("UNIT", box(name, 0, y))
+    add_move(unit, (8, y))
+    return unit
+
+
+def camera(**settings):
+    obj = fill(bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera")), **settings)
+    bpy.context.scene.collection.objects.link(obj)
+    bpy.context.scene.camera = obj
+    return obj

@@ -1,47 +1,28 @@
-"""What a play does to the user's scene: followers, renders and Local View, and how all is taken back."""
+"""What points at a unit follows its proxy during play, and every ending takes that back."""
 
 import bpy
-import numpy as np
 import pytest
 from bl_ext.user_default.rts_preview.bridge.blender.references import references
-from bl_ext.user_default.rts_preview.bridge.picking.raycaster import Ray, Raycaster
 from bl_ext.user_default.rts_preview.bridge.stage import stage
 from bl_ext.user_default.rts_preview.core import World
 from bl_ext.user_default.rts_preview.ui.play import session
-from mathutils import Vector
 
 from tests.blender.support.making import (
-    action,
-    add_move,
-    baked,
     box,
+    camera,
     empty,
     exported,
-    fill,
     ground,
     new_collection,
     play,
     puppet,
     rig,
-    select,
     tag,
+    walking_box,
 )
 from tests.snapshot import differences, snapshot
 
 MODULE = "bl_ext.user_default.rts_preview"
-
-
-def walker(name="Hero", y=0):
-    unit = tag("UNIT", box(name, 0, y))
-    add_move(unit, (8, y))
-    return unit
-
-
-def camera(**settings):
-    obj = fill(bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera")), **settings)
-    bpy.context.scene.collection.objects.link(obj)
-    bpy.context.scene.camera = obj
-    return obj
 
 
 def drive(block, path, target, index=-1):
@@ -67,7 +48,7 @@ def pointers():
 def followed_level():
     """A walker with a tracking camera, a child that is an obstacle and a material that reads it."""
     ground()
-    hero, cam = walker(), camera(location=(0, -9, 1))
+    hero, cam = walking_box(), camera(location=(0, -9, 1))
     cam.constraints.new("TRACK_TO").target = cam.data.dof.focus_object = hero
     cart = tag("OBSTACLE", box("Cart", 0, 4))
     cart.parent, cart.matrix_parent_inverse = hero, hero.matrix_world.inverted()
@@ -207,7 +188,7 @@ def test_library_overrides_are_restored_in_a_recovered_file(tmp_path):
 
 def test_edits_of_followers_during_play_are_kept():
     hero, cam, cart = followed_level()
-    other, mark = walker("Other", -4), empty("Mark")
+    other, mark = walking_box("Other", -4), empty("Mark")
     play(30)
     cam.constraints[0].name, cam.data.dof.focus_object, cart.parent = "Renamed", mark, None
     mark.constraints.new("COPY_LOCATION").target = puppet("Other").objects[0]
@@ -222,7 +203,7 @@ def test_edits_of_followers_during_play_are_kept():
 @pytest.mark.parametrize("mode", ["RIGS", "INSTANCES"])
 def test_a_child_camera_and_another_units_bone_follow_at_any_detail(mode):
     ground()
-    hero, watcher = walker(), rig("Watcher", -5)
+    hero, watcher = walking_box(), rig("Watcher", -5)
     tag("UNIT", watcher)
     watcher.pose.bones["arm"].constraints.new("DAMPED_TRACK").target = hero
     cam = camera(parent=hero)
@@ -255,55 +236,8 @@ def test_a_camera_does_not_collapse_with_a_unit_that_dies():
     assert not puppet("Victim").objects[0].hide_render
 
 
-def covered_columns(engine, folder):
-    """The whole x at which a render from above shows something, along y = 0."""
-    scene = bpy.context.scene
-    fill(scene.render, engine=engine, resolution_x=32, resolution_y=4, film_transparent=True)
-    scene.render.filepath = str(folder / "render.png")
-    if engine == "CYCLES":
-        fill(scene.cycles, samples=2, use_denoising=False)
-    bpy.ops.render.render(write_still=True)
-    image = bpy.data.images.load(scene.render.filepath)
-    alpha = np.reshape(image.pixels[:], (4, 32, 4))[1:3, :, 3].mean(axis=0)
-    bpy.data.images.remove(image)
-    return (np.flatnonzero(alpha.reshape(16, 2).mean(axis=1) > 0.4) - 4).tolist()
-
-
-@pytest.mark.parametrize("engine", ["CYCLES", "BLENDER_WORKBENCH"])
-@pytest.mark.parametrize("switch", ["none", "keyed", "driven"])
-def test_a_render_during_play_shows_a_unit_once(engine, switch, tmp_path):
-    ground().hide_render = True
-    hero = walker()
-    if switch == "keyed":
-        hero.keyframe_insert("hide_render")
-    elif switch == "driven":
-        hero.driver_add("hide_render").driver.type = "SUM"
-    fill(camera(location=(3.5, 0, 20)).data, type="ORTHO", ortho_scale=16)
-    play(200)
-    assert covered_columns(engine, tmp_path) == [8]
-    bpy.ops.rts.stop()
-    assert covered_columns(engine, tmp_path) == [0]
-
-
-@pytest.mark.parametrize("is_nested", [False, True])
-def test_an_untagged_instance_of_a_units_collection_renders_whole_during_play(is_nested, tmp_path):
-    ground().hide_render = True
-    shown = new_collection("Cast", walker())
-    if is_nested:
-        inner = empty("Inner", instance_type="COLLECTION", instance_collection=shown)
-        shown = new_collection("Set", inner, in_scene=False)
-    empty("Statue", instance_type="COLLECTION", instance_collection=shown, location=(-3, 0, 0))
-    fill(camera(location=(3.5, 0, 20)).data, type="ORTHO", ortho_scale=16)
-    before = set(bpy.data.user_map())
-    play(200)
-    bpy.ops.rts.stop()
-    assert set(bpy.data.user_map()) == before
-    play(200)
-    assert covered_columns("CYCLES", tmp_path) == [-3, 8]
-
-
 def test_a_linked_follower_is_named(tmp_path):
-    hero = walker()
+    hero = walking_box()
     camera().constraints.new("TRACK_TO").target = hero
     bpy.ops.wm.save_as_mainfile(filepath=(path := str(tmp_path / "cast.blend")))
     bpy.ops.wm.read_homefile(use_empty=True)
@@ -312,113 +246,3 @@ def test_a_linked_follower_is_named(tmp_path):
     for obj in linked.objects:
         bpy.context.scene.collection.objects.link(obj)
     assert any(text.startswith("Camera is linked") for _, text in play().notifications.notices)
-
-
-@pytest.mark.parametrize("poses", ["STRIPS", "KEYS"])
-def test_curves_on_enum_properties_play_and_bake(poses):
-    arm, paths = 'pose.bones["arm"]', ('.constraints["Aim"].track_axis', '["hand"]', ".rotation_mode")
-    keys = [(1, 2), (25, 2)]
-    action("Idle", {(arm + path, 0): keys for path in (*paths, ".scale")})
-    hero = rig("Hero")
-    owner = hero.pose.bones["arm"]
-    owner.constraints.new("DAMPED_TRACK").name = "Aim"
-    owner["hand"] = 0
-    owner.id_properties_ui("hand").update(items=[(name, name, "") for name in "ABC"])
-    add_move(tag("UNIT", hero), (0, 0))
-    bpy.context.scene.rts.takes[0].bake_poses = poses
-    play(5)
-    wanted = ["TRACK_Z", "C", "XZY"]
-    assert [puppet("Hero").objects[0].path_resolve(arm + path) for path in paths] == wanted
-    bpy.ops.rts.bake(seconds=1)
-    bpy.context.scene.frame_set(9)
-    assert [baked("Hero").children[0].path_resolve(arm + path) for path in paths] == wanted
-    assert [hero.path_resolve(arm + path) for path in paths] == ["TRACK_Y", "A", "QUATERNION"]
-
-
-def test_a_render_during_play_leaves_out_bakes_and_emptied_job_factories(tmp_path):
-    ground().hide_render = True
-    hero, bush = tag("UNIT", box("Hero")), tag("FACTORY", box("Bush", 5))
-    bush.rts.amount = 1
-    select(hero)
-    bpy.ops.rts.add_order(kind="TARGET", target=bush.name)
-    bpy.ops.rts.bake(seconds=1)
-    fill(camera(location=(3.5, 0, 20)).data, type="ORTHO", ortho_scale=16)
-    empty(
-        "Hedge", instance_type="COLLECTION", instance_collection=new_collection("Bushes", bush)
-    ).location.x = 4
-    preview = play(400)
-    assert preview.props.out_of_sight == {"Bush"}
-    assert covered_columns("CYCLES", tmp_path) in ([3, 9], [4, 9], [3, 4, 9])  # the unit, and the hedge
-    bpy.ops.rts.seek(seconds=0)
-    assert covered_columns("CYCLES", tmp_path) == [0, 5, 9]
-
-
-@pytest.mark.parametrize("kind", ["view", "collections"])
-def test_local_view_changes_nothing_in_the_game(kind, tmp_path):
-    ground()
-    hero, other = walker(), tag("UNIT", box("Other", 0, 6))
-    tag("OBSTACLE", box("Rock", 5))
-    new_collection("Apart", hero)
-    new_collection("Rest", other)
-    before, window = exported(tmp_path), bpy.context.window_manager.windows[0]
-    area = next(each for each in window.screen.areas if each.type == "VIEW_3D")
-    with bpy.context.temp_override(window=window, area=area, region=area.regions[-1]):
-        select(hero)
-        if kind == "view":
-            bpy.ops.view3d.localview(frame_selected=False)
-        else:
-            area.spaces[0].use_local_collections = True
-            bpy.ops.object.hide_collection(collection_index=1)
-        assert not other.visible_get()
-        during = exported(tmp_path)
-        assert (during.units, during.obstacles) == (before.units, before.obstacles)
-        preview = play(1)
-        assert puppet("Hero").objects[0].visible_get() and puppet("Other").objects[0].visible_get()
-        hits = Raycaster(preview, Ray(Vector((5, 0, 9)), Vector((0, 0, -1)))).hits
-        assert len(hits) == 2
-        bpy.ops.rts.bake(seconds=1)
-        assert baked("Other")
-
-
-CHANGES = {
-    "missing": lambda obj, owner: owner.__delitem__("dust"),
-    "longer": lambda obj, owner: owner.__setitem__("dust", [0.0] * 5),
-    "scalar": lambda obj, owner: owner.__setitem__("dust", 0),
-    "text": lambda obj, owner: owner.__setitem__("dust", "none"),
-    "constraint": lambda obj, owner: obj.pose.bones["arm"].constraints.remove(
-        obj.pose.bones["arm"].constraints[0]
-    ),
-}
-
-
-@pytest.mark.parametrize("change", CHANGES)
-@pytest.mark.parametrize(("odd", "on_bone"), [("A", False), ("B", True)])
-def test_a_copy_ignores_the_curves_that_it_has_nothing_for(change, odd, on_bone):
-    prefix, keys = 'pose.bones["arm"]' * on_bone, [(1, 0.5), (25, 0.5)]
-    influence = 'pose.bones["arm"].constraints["Limit"].influence'
-    action(
-        "Idle", {(f'{prefix}["dust"]', 1): keys, (influence, 0): keys, ('pose.bones["arm"].scale', 0): keys}
-    )
-    rigs = {name: rig(name, 4 * index) for index, name in enumerate("AB")}
-
-    def owner(obj):
-        return obj.pose.bones["arm"] if on_bone else obj
-
-    for number, obj in enumerate(rigs.values()):
-        obj.children[0].name = f"Skin.00{number + 1}"
-        owner(obj)["dust"] = [0.0, 0.0]
-        obj.pose.bones["arm"].constraints.new("LIMIT_SCALE").name = "Limit"
-    tag("UNIT", *rigs.values())
-    rigs["B"].rts.unit_type = rigs["A"].rts.unit_type
-    CHANGES[change](rigs[odd], owner(rigs[odd]))
-    play(5)
-    whole = puppet("B" if odd == "A" else "A").objects[0]
-    assert (owner(whole)["dust"][1], whole.path_resolve(influence)) == (0.5, 0.5)
-    owner(rigs[odd])["dust"] = [0.0, 0.0]  # which its proxy still lacks
-    rigs[odd].update_tag()
-    assert bpy.ops.rts.step(ticks=5) == {"FINISHED"}
-    bpy.ops.rts.stop()
-    CHANGES["missing"](rigs[odd], owner(rigs[odd]))
-    assert bpy.ops.rts.bake(seconds=1) == {"FINISHED"}
-    select(rigs[odd])
-    assert bpy.ops.rts.audition(state="idle") == bpy.ops.rts.step() == {"FINISHED"}
