@@ -144,6 +144,29 @@ def test_the_pairs_of_a_heap_are_bounded():
     assert len(first) <= 10_000 and len(np.union1d(first, second)) == 1000
 
 
+@pytest.mark.parametrize("start", [-3, -3.2, -3.4, -3.6, -3.8])
+def test_a_unit_that_paces_along_a_roadblock_soon_turns_to_the_next_door(start):
+    walls = [{"position": [0, y], "size": [1, size]} for y, size in ((-21, 40), (5, 8), (32, 40))]
+    towers = [unit(f"tower{y}", 0, y - 0.5, speed=0) for y in (0, 1)]
+    world = world_of(unit("a", start), *towers, obstacles=walls)
+    world.give(Move(("a",), (5, 0)))
+    run(world, 5)
+    assert world.units.position[0, 1] > 4
+
+
+@pytest.mark.parametrize("aside", [1.8, 2.4])
+def test_a_slow_escort_with_a_ticket_does_not_herd_an_idler_ahead_of_its_caravan(aside):
+    stage = Stage([(0, 0), (0, -aside), (1.2, -0.5)], radius=[0.5, 1, 0.5], speed=[1, 1, 3])
+    stage.bodies.priority[1] = 3
+    stage.crowd.approach(stage.all[:1], np.array([(30.0, 0)]))
+    for _ in range(80):  # held on the spot, until it takes a ticket
+        stage.step()
+        stage.position[0] = 0
+    stage.crowd.approach(stage.all[1:2], np.array([(30, -aside)]))
+    stage.run(20)
+    assert stage.position[0, 0] > 18 and stage.track[:, 2, 0].max() < 6
+
+
 def test_a_copy_of_a_world_with_a_roadblock_plays_on_alike():
     walls = [{"position": [0, y], "size": [1, size]} for y, size in ((-21, 40), (5, 8), (32, 40))]
     towers = [unit(f"tower{y}", 0, y - 0.5, speed=0) for y in (0, 1)]

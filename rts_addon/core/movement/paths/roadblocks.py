@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Bools, Ints, distinct
+from ...base.clock import DECISION_TICKS
 from ...base.geometry2d import Points, nearest_on
 from ...navigation.geometry.level import Medium, Obstacle
 from ...navigation.navigator import Navigator
@@ -19,7 +20,7 @@ from ..common.broad_phase import pairs_between
 from ..common.navigator_queries import SWEEP_RADIUS, FoundPath, find_path
 from ..common.vectors import length
 
-CHECK_TICKS = 15
+CHECK_TICKS = 2 * DECISION_TICKS  # often enough to catch a unit that paces to and fro along a roadblock
 RETRY_TICKS = 90  # after looking in vain
 MAX_UNITS = 96  # in all of a team's roadblocks
 
@@ -56,7 +57,7 @@ class Roadblocks:
             if (moved | ~bodies.solid[block.rows]).any():
                 del self._of_team[team]
         stalled = (agents.travelling & agents.at_blocker & (agents.stall_time > JAMMED_AFTER)).nonzero()[0]
-        stalled = stalled[agents.mobility.medium[stalled] == Medium.LAND]
+        stalled = stalled[agents.mobility.medium[stalled] == int(Medium.LAND)]
         for team in distinct(bodies.team[stalled]):
             if tick >= self._retry_at.get(team, 0):
                 rows = stalled[bodies.team[stalled] == team]

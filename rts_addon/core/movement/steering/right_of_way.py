@@ -161,7 +161,7 @@ class RightOfWay(NarrowState):
         left = length(agents.goal - agents.position)
         blocks &= (self._ticket[own] != self._ticket[other]) | (left[own] < left[other])
         self._yield(other[blocks], own[blocks], np.full(blocks.sum(), self._now + WAIT_TIME))
-        self._expires[own[blocks]] = self._now + TICKET_TIME
+        self._expires[own[blocks & agents.travelling[other]]] = self._now + TICKET_TIME
 
     def _pass_on(self, own: Ints, other: Ints, heading: Points) -> None:
         """Have those give way too who are where a unit is making room, or are walking up behind it.
@@ -227,6 +227,8 @@ class RightOfWay(NarrowState):
         aside = left * np.copysign(1, dot(offset, left))
         way_out = aside * (MARGIN * (bodies.radius[rows] + bodies.radius[winners]) - dot(offset, aside))
         has_room = can_walk_straight(self._navigator, position, position + way_out, bodies.cylinders(rows))
+        # An idler with room to step aside renews no ticket, or a slow holder would herd it across the level.
+        self._expires[winners[~has_room]] = self._now + TICKET_TIME
         away = normalize_or_zero(offset)
         along_wall = 1j * wall * np.copysign(1, dot(1j * wall, away))
         back = np.where(dot(away, wall) < 0, along_wall, away)
