@@ -16,6 +16,7 @@ from .timing import ClipTiming
 
 STARTS_MOVING, STOPS_MOVING = 0.1, 0.03  # radii a second
 HYSTERESIS = 1.1  # factor by which the speed has to pass the threshold between walk and run
+GAIT_TICKS = 2 * DECISION_TICKS  # walk and run change only this often, which is as long as a fade lasts
 FASTEST_WALK, SLOWEST_RUN = 1.3, 0.87  # factors on the clips' own speeds, where those are close
 # A clip that plays a little fast or slow keeps its feet planted better than a mix does. So each shows alone
 # for this share of the way from its own speed to the other's, on a logarithmic scale.
@@ -101,7 +102,7 @@ class GaitTracker(UnitState):
     def sense(self, speed: Floats, tick: int) -> None:
         """Update `moving` and `running` from the speeds, with hysteresis."""
         moving = speed > self._moves_above
-        if tick % DECISION_TICKS == 0:
+        if tick % GAIT_TICKS == 0:
             running = speed > self._runs_above
         elif same(moving, self.moving):
             return

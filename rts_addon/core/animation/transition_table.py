@@ -19,7 +19,6 @@ MAIN, SKILLS, STATUS = range(3)
 # Where each machine starts. An Urgent machine rests in a column of its own, at the tables' end.
 START = np.array([STATE_INDEX["idle"], -2, -1])
 NO_RULE = 0
-FEW = 16  # machines; for so few, looking up earlier choices is quicker than working on arrays
 _NEVER = 1 << CONDITION_BITS  # a bit that is never set
 # Above those bits, a unit's facts hold the index of the state that the game asks for, plus 1.
 STROKE_SHIFT = CONDITION_BITS + 1
@@ -43,7 +42,7 @@ class TransitionTable:
         # [unit type, state, K], the strongest first
         padded = [[rules + [NO_RULE] * (widest - len(rules)) for rules in by_state] for by_state in lists]
         self._options = np.array(padded)
-        self._chosen: dict[tuple[int, int, int], int] = {}  # the rule, by unit type, state and facts
+        self._chosen: dict[int, int] = {}  # the rule, by a number made of the facts, unit type and state
 
         given = self.transitions[3:]
         self.target, self._keep = np.array(self._targets), np.array(self._keeps)
@@ -66,15 +65,14 @@ class TransitionTable:
 
     def choose(self, kind: Ints, state: Ints, facts: Ints) -> Ints:
         """Return the winning rule of each machine, where no rule is timed. `kind` is the unit type."""
-        if len(kind) > FEW:  # a crowd has few different cases
-            types, states = self.machine.shape
-            cases = (facts * types + kind) * states + state % states
-            _, first, index = np.unique(cases, return_index=True, return_inverse=True)
-            return self._choose_all(kind[first], state[first], facts[first])[index]
-        listed = list(zip(kind.tolist(), state.tolist(), facts.tolist(), strict=True))
-        if not all(map(self._chosen.__contains__, listed)):
-            self._chosen.update(zip(listed, self._choose_all(kind, state, facts).tolist(), strict=True))
-        return np.array([self._chosen[case] for case in listed], int)
+        types, states = self.machine.shape
+        cases = ((facts * types + kind) * states + state % states).tolist()
+        if not self._chosen.keys() >= set(cases):  # even a crowd has few different cases
+            new, first = np.unique(cases, return_index=True)
+            options = self._options[kind[first], state[first]]
+            rules = _first(options, self._conditions_hold(options, facts[first, None]))
+            self._chosen.update(zip(new.tolist(), rules.tolist(), strict=True))
+        return np.fromiter(map(self._chosen.__getitem__, cases), int, len(cases))
 
     def choose_timed(
         self, kind: Ints, state: Ints, led_in: Ints, facts: Ints, played: Floats
@@ -89,10 +87,6 @@ class TransitionTable:
         early &= self.target[options] != state[:, None]
         next_exit = np.where(ready & early, self._exit_time[options], np.inf).min(axis=1)
         return _first(options, ready & ~early), next_exit
-
-    def _choose_all(self, kind: Ints, state: Ints, facts: Ints) -> Ints:
-        options = self._options[kind, state]
-        return _first(options, self._conditions_hold(options, facts[:, None]))
 
     def _conditions_hold(self, rules: Ints, facts: Ints) -> Bools:
         asked = (facts >> STROKE_SHIFT) == self._asked_as[rules]
