@@ -17,6 +17,11 @@ def same(one: NDArray[Any], other: NDArray[Any]) -> bool:
     return one.tobytes() == other.tobytes() if one.nbytes < 16384 else not np.count_nonzero(one != other)
 
 
+def largest(values: Floats) -> float:
+    """Return the largest value, or 0 if there is none. For a few, `max` takes four times as long."""
+    return float(values.item(values.argmax())) if len(values) else 0.0
+
+
 def distinct(values: Ints) -> list[int]:
     """Return the different values in rising order. For a few, `np.unique` takes ten times as long."""
     return sorted(set(values.tolist()))

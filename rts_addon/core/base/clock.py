@@ -2,7 +2,7 @@
 
 TICK_RATE = 30
 DT = 1 / TICK_RATE
-# Units move in every tick, but decide only this often, since deciding for many costs little more than for one.
+# Units move in every tick, but decide only this often: deciding for many costs little more than for one.
 DECISION_TICKS = 3
 
 

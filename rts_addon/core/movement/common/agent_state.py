@@ -130,6 +130,7 @@ class AgentState(NarrowState):
 
     def on_enter(self, rows: Ints) -> None:
         self.row[rows], self._has_speed[rows] = rows, self.bodies.speed[rows] > 0
+        self._packed_rules = b""  # all that `read_rules` last read, in a form that is quick to compare
         for points in (self.position, self.target, self.goal, self.steer_target):
             points[rows] = to_points(self.bodies.position)[rows]
         self.pace[rows] = self._ordered_pace[rows] = self.bodies.speed[rows]
@@ -137,10 +138,12 @@ class AgentState(NarrowState):
     def read_rules(self) -> Ints:
         """Take in what the game has written to the bodies. Return the rows for which that has changed."""
         bodies, factor = self.bodies, self.bodies.speed_factor
-        movable = bodies.solid & ~bodies.rooted & self._has_speed
-        rules = bodies.priority * 32 + bodies.collides_with * 8 + bodies.yields_to * 2 + bodies.patient
-        if same(movable, self.movable) and same(rules, self._rules) and same(factor, self._speed_factor):
+        written = bodies.solid, bodies.rooted, self._has_speed, bodies.patient, bodies.priority
+        packed = b"".join(map(np.ndarray.tobytes, (*written, bodies.collides_with, bodies.yields_to)))
+        if packed == self._packed_rules and same(factor, self._speed_factor):
             return NO_ROWS
+        self._packed_rules, movable = packed, bodies.solid & ~bodies.rooted & self._has_speed
+        rules = bodies.priority * 32 + bodies.collides_with * 8 + bodies.yields_to * 2 + bodies.patient
         changed = (
             (movable != self.movable) | (rules != self._rules) | (factor != self._speed_factor)
         ).nonzero()[0]
@@ -173,7 +176,7 @@ class AgentState(NarrowState):
     def reset_for_order(self, rows: Ints, *, at_work: bool) -> None:
         self.travelling[rows] = True
         self.stranded[rows] = self.queue_head[rows] = False
-        self.path_status[rows] = self.group_path_status[rows] = PathStatus.COMPLETE
+        self.path_status[rows] = self.group_path_status[rows] = int(PathStatus.COMPLETE)
         self.at_work[rows], self.sought[rows] = at_work, -1
         self.jostle_distance[rows] = 0
         self.facing[rows] = self.final_facing[rows] = np.nan
@@ -185,8 +188,8 @@ class AgentState(NarrowState):
     def set_path_status(self, rows: Ints, path_status: PathStatus) -> None:
         """Record how the path search ended, for those of the units that are under orders."""
         rows = rows[self.travelling[rows]]
-        self.path_status[rows] = np.maximum(self.group_path_status[rows], path_status)
-        self.stranded[rows] = self.path_status[rows] == PathStatus.UNREACHABLE
+        status = self.path_status[rows] = np.maximum(self.group_path_status[rows], int(path_status))
+        self.stranded[rows] = status == int(PathStatus.UNREACHABLE)
 
     def scale_pace(self, rows: Ints, factor: Floats | float) -> None:
         """Set the pace as a factor on the natural speed, which it then follows."""

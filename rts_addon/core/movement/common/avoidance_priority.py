@@ -23,7 +23,7 @@ def has_priority(agents: AgentState, rows: Ints, against: Ints) -> Bools:
         outranks = friends[above] & agents.movable[other]
         priority[above] |= outranks & ~(agents.holds_passage[other] | agents.giving_way[own])
     idle = ~agents.travelling[rows]
-    if len(contested := (idle & ~(friends & agents.friends_yield)).nonzero()[0]):
+    if len(contested := (idle & ~friends if agents.friends_yield else idle).nonzero()[0]):
         priority[contested] = _stands_firm(agents, rows[contested], against[contested], priority[contested])
     if len(agents.mobility.vehicles):  # nobody shoves a parked vehicle, though it may be asked to give way
         priority |= idle & agents.mobility.is_vehicle[rows] & ~agents.giving_way[rows]

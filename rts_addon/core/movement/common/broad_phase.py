@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Floats, Ints, largest
 from ...base.geometry2d import Points
 from .vectors import length
 
@@ -61,7 +61,7 @@ def size_classes(reach: Floats) -> list[float]:
     """Return the longest reach of each size class, the largest first."""
     sizes = []
     while len(reach):
-        sizes.append(float(reach.max()))
+        sizes.append(largest(reach))
         reach = reach[reach * SIZE_RATIO < sizes[-1]]
     return sizes
 

@@ -89,8 +89,8 @@ class Mobility(NarrowState):
 
     def room_to_react(self, rows: Ints, speed: Floats) -> Floats:
         """Return how far off a goal has to be, for a unit at this speed not to brake or reverse."""
-        stopping = np.nan_to_num(speed**2 / self.acceleration[rows])
-        return np.maximum(stopping, 1.5 * self.turning_radius[rows])
+        stopping = speed**2 / self.acceleration[rows]
+        return np.fmax(stopping, 1.5 * self.turning_radius[rows])
 
 
 def _or_else(given: Floats, usual: Floats) -> Floats:

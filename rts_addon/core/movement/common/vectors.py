@@ -12,7 +12,9 @@ from ...base.arrays import Floats, Ints
 from ...base.geometry2d import Points
 from ...base.schema import Place
 
-TINY = 1e-30  # keeps a divisor from zero
+# numpy converts a Python number anew in each call, which takes nearly as long as a small array's arithmetic.
+ZERO, ONE = np.array(0.0), np.array(1.0)
+TINY = np.array(1e-30)  # keeps a divisor from zero
 FAST_COMPLEX_ABS = np.lib.NumpyVersion(np.__version__) >= "1.25.0"  # older ones are 5 times slower than sqrt
 FAST_UFUNC_AT = FAST_COMPLEX_ABS  # and their `ufunc.at` is 30 times slower than now
 
@@ -32,11 +34,16 @@ length: Callable[[Points], Floats] = np.abs if FAST_COMPLEX_ABS else _length_by_
 
 def normalize_or_zero(vectors: Points) -> Points:
     """Return unit vectors. A zero vector stays zero."""
-    return vectors * (1 / (length(vectors) + TINY))
+    return vectors * np.reciprocal(length(vectors) + TINY)
 
 
 def clamp_length(vectors: Points, max_length: Floats | float) -> Points:
-    return vectors * np.minimum(1.0, max_length / (length(vectors) + TINY))
+    return vectors * np.minimum(ONE, max_length / (length(vectors) + TINY))
+
+
+def saturate(values: Floats) -> Floats:
+    """Clamp to the range from 0 to 1."""
+    return np.minimum(np.maximum(values, ZERO), ONE)
 
 
 def sum_by_row(rows: Ints, vectors: Points, count: int) -> Points:

@@ -76,7 +76,8 @@ class Elevation(NarrowState):
             rows = moved.nonzero()[0]
             if len(rows := rows if mobility.all_on_land else rows[mobility.medium[rows] == medium]):
                 agents.bodies.z[rows], speeds = ground.step_to(agents.position[rows], agents.bodies.z[rows])
-                agents.set_ground_speed(rows, speeds)
+                if ground.has_speeds:
+                    agents.set_ground_speed(rows, speeds)
 
     def hold_back_flyers(self, velocity: Points) -> None:
         """Slow, in place, the flyers that have yet to climb over what lies ahead."""

@@ -6,7 +6,7 @@ That change grows as the collision nears, and the two units share it by avoidanc
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Floats, Ints, largest
 from ...base.geometry2d import Points, dot
 from ..common.agent_state import AgentState
 from ..common.avoidance_priority import avoidance_shares
@@ -55,18 +55,18 @@ def _pair_avoidance(
     agents: AgentState, first: Ints, second: Ints, course: Points, remaining: Floats, look_ahead: float
 ) -> tuple[Ints, Ints, Points]:
     """Return the pairs that would collide, and the change needed in the first's relative velocity."""
-    radius, closing, relative = agents.bodies.radius, course[first], agents.position[second]
-    closing -= course[second]
+    radius, mirrored, relative = agents.bodies.radius, course.conj(), agents.position[second]
     relative -= agents.position[first]
-    relative *= closing.conj()
+    closing = mirrored[first]
+    closing -= mirrored[second]
+    relative *= closing  # now measured along the way that they close
     speed = length(closing)
-    # Most pairs would miss each other even if both had the largest size.
-    widest = 2 * MARGIN * (radius + agents.mobility.half_length).max()
-    if not len(near := ((relative.real > 0) & (np.abs(relative.imag) < widest * speed)).nonzero()[0]):
+    # Most pairs move apart, or would miss each other even if both had the largest size.
+    widest = 2 * MARGIN * largest(radius + agents.mobility.half_length)
+    if not len(near := (np.abs(relative.imag) < np.copysign(widest * speed, relative.real)).nonzero()[0]):
         return near, near, closing[:0]
-    first, second, closing, speed, relative = (
-        each[near] for each in (first, second, closing, speed, relative)
-    )
+    first, second, speed, relative = first[near], second[near], speed[near], relative[near]
+    closing = closing[near].conj()
     contact_distance = radius[first] + radius[second]
     if len(agents.mobility.capsules):  # a capsule is as wide as it looks from the way that the two close
         across = normalize_or_zero(closing) * 1j

@@ -11,12 +11,12 @@ from ...base.clock import DT
 from ...base.geometry2d import Points
 from ..common.agent_state import AgentState
 from ..common.avoidance_priority import avoidance_shares
-from ..common.vectors import TINY, clamp_length, length
+from ..common.vectors import ONE, TINY, ZERO, clamp_length, length, saturate
 from .neighbour_list import MAX_SPEED_FACTOR, NeighbourList
-from .pairs import NO_PAIRS, NeighbourPairs, PairForces
+from .pairs import NeighbourPairs, PairForces
 from .wall_collision import WallCollider
 
-MIN_ITERATIONS, MAX_ITERATIONS = 2, 6
+MAX_ITERATIONS = 5
 TOLERANCE = 0.08  # share of the pace; iteration stops once no impulse grows by more
 RELAXATION = 1.8  # over-relaxation; above 2 the iterations diverge
 WARM_START = 0.95  # share of the last tick's impulse with which a contact starts
@@ -41,30 +41,21 @@ class ContactSolver:
     def resolve(self, velocity: Points, pairs: NeighbourPairs) -> Points:
         """Return the nearest velocities with which no pair closes by more than its gap."""
         agents = self._agents
-        if len(pairs := self._contacts_among(pairs, velocity)):
+        if len(pairs) and (len(self._impulse) or _would_overlap(pairs, velocity)):
+            reach = np.maximum(length(velocity), agents.pace / 2) * DT
+            gap = pairs.distance - pairs.contact_distance
+            pairs = pairs.where(gap < reach[pairs.first] + reach[pairs.second])
             velocity, impulse = self._iterate(velocity, pairs, self._previous_impulses(pairs) * WARM_START)
-            pushing = (impulse > 0).nonzero()[0]
+            pushing = (impulse > ZERO).nonzero()[0]
             self._pushed = pairs.first[pushing], pairs.second[pushing], pairs.list_index[pushing]
             self._impulse = impulse[pushing]
             self._list_build, self._row = self._neighbours.builds, agents.row
             self.pressed = self._pushed[0]
         else:
             self._impulse, self.pressed = self._impulse[:0], self.pressed[:0]
-        speed = length(velocity)
-        limit = agents.pace * MAX_SPEED_FACTOR * (agents.walking | (speed > NEGLIGIBLE * agents.pace))
-        return velocity * np.minimum(limit / (speed + TINY), 1)
-
-    def _contacts_among(self, pairs: NeighbourPairs, velocity: Points) -> NeighbourPairs:
-        """Return the pairs that could touch in this tick, or none if there is nothing to solve."""
-        if not len(pairs):
-            return pairs
-        gap = pairs.distance - pairs.contact_distance
-        if not len(self._impulse):
-            closing = ((velocity[pairs.first] - velocity[pairs.second]) * pairs.normal.conj()).real
-            if not np.count_nonzero(np.maximum(closing, 0) * DT > gap):
-                return NO_PAIRS
-        reach = np.maximum(length(velocity), self._agents.pace / 2) * DT
-        return pairs.where(gap < reach[pairs.first] + reach[pairs.second])
+        excess = length(velocity) / (agents.pace + TINY)
+        scale = MAX_SPEED_FACTOR / np.maximum(excess, MAX_SPEED_FACTOR)
+        return velocity * (scale * (agents.walking | (excess > NEGLIGIBLE)))
 
     def _iterate(self, velocity: Points, pairs: NeighbourPairs, impulse: Floats) -> tuple[Points, Floats]:
         """Run the solver from these starting impulses. Return the velocities and the final impulses."""
@@ -76,7 +67,7 @@ class ContactSolver:
         # A unit with many contacts must take a smaller correction from each.
         contact_count = np.bincount(np.concatenate([first, second]), minlength=agents.count)
         load = contact_count[first] * of_first + contact_count[second] * of_second
-        gain = np.minimum(RELAXATION / (load + TINY), pace > 0)
+        gain = np.minimum(RELAXATION / (load + TINY), pace > ZERO)
         along, tolerated, allowed = pairs.normal.conj() * gain, TOLERANCE * pace, allowed * gain
 
         def correction() -> Floats:
@@ -86,8 +77,6 @@ class ContactSolver:
             return np.maximum(closing.real - allowed, release)
 
         release = -impulse  # the change that would take each impulse away
-        if not (np.count_nonzero(impulse) or np.count_nonzero(correction())):
-            return velocity, impulse
         forces = PairForces(pairs, of_first, of_second)
         overrun, at_walls = self._overrun(pairs, gap), self._walls.are_touched
 
@@ -99,10 +88,11 @@ class ContactSolver:
                 velocity[overrun] = clamp_length(velocity[overrun], MAX_SPEED_FACTOR * agents.pace[overrun])
 
         push(impulse)
-        for iteration in range(1, MAX_ITERATIONS + 1):
+        for iteration in range(MAX_ITERATIONS):
             release -= (change := correction())
             push(change)
-            if MIN_ITERATIONS <= iteration < MAX_ITERATIONS and not np.count_nonzero(change > tolerated):
+            # Walls and top speeds may undo the first push, which only the second iteration shows.
+            if iteration and not np.count_nonzero(change > tolerated):
                 break
         return velocity, -release
 
@@ -129,7 +119,7 @@ class ContactSolver:
             return of_first, of_second
         if not np.count_nonzero(pairs.distance < pairs.contact_distance):
             return of_first, of_second
-        fade = ((1 - pairs.distance / pairs.contact_distance) / CRUSHED).clip(0, 1)
+        fade = saturate((ONE - pairs.distance / pairs.contact_distance) / CRUSHED)
         pushed = agents.movable & ~agents.mobility.is_vehicle
         fade *= pushed[first] & pushed[second] & agents.bodies.friends(first, second)
         if not agents.has_priorities:
@@ -139,7 +129,7 @@ class ContactSolver:
 
     def _previous_impulses(self, pairs: NeighbourPairs) -> Floats:
         """Return the impulse that each pair had in the last tick, or 0 for a new contact."""
-        if not len(self._impulse):
+        if not (len(self._impulse) and len(pairs)):
             return np.zeros(len(pairs.first))
         first, second, list_index = self._pushed
         if self._list_build == self._neighbours.builds:
@@ -157,3 +147,9 @@ class ContactSolver:
     def _keys(self, first: Ints, second: Ints, row: Ints) -> Ints:
         first, second = row[first], row[second]
         return np.minimum(first, second) * self._agents.table.count + np.maximum(first, second)
+
+
+def _would_overlap(pairs: NeighbourPairs, velocity: Points) -> bool:
+    """Whether any pair overlaps, or would after a tick at these velocities."""
+    closing = ((velocity[pairs.first] - velocity[pairs.second]) * pairs.normal.conj()).real
+    return bool(np.count_nonzero(np.maximum(closing, ZERO) * DT > pairs.distance - pairs.contact_distance))

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Floats, Ints, largest
 from ...base.clock import DT
 from ...base.geometry2d import Points, wrapped
 from ...base.unit_table import per_unit
 from ..common.agent_state import AgentState
 from ..common.narrowing import NarrowState
 from ..common.settings import MovementSettings
-from ..common.vectors import TINY, length
+from ..common.vectors import ONE, TINY, ZERO, length
 
 STRAFE_SPEED = 0.27  # share of its speed at which a unit can step sideways or backwards
 FORWARD_CONE = (0.72, 0.85)  # cosines off the heading between which strafing blends into full speed
@@ -18,8 +18,7 @@ MIN_TURN_RATE = 0.1  # radians a second, so that easing ends
 HYSTERESIS_TICKS = 9  # ticks after a turn in which a unit does not turn back
 HYSTERESIS_TURN_RATE = 0.3  # radians a second; slower turning starts no hysteresis
 COURSE_SMOOTHING = 0.4  # share of a change in velocity that the course takes up in a tick
-STILL = 0.01  # share of the pace
-WALKING_TURN_SPEED = 0.05  # share of the pace from which a walking unit turns to its course
+STILL = 0.02  # share of the pace from which a walking unit turns to its course
 IDLE_TURN_SPEED = 0.2  # the same for an idle unit that is making room
 WIDE_TURN = 0.7  # radians left to turn, from which a unit is slow for that reason
 ALIGNED = 1e-6  # radians
@@ -50,13 +49,14 @@ class FacingController(NarrowState):
         if mobility.has_turn_rates:
             max_turn = np.where(np.isnan(mobility.turn_rate), max_turn, mobility.turn_rate * DT)
             error *= (max_turn > 0) & ~mobility.is_vehicle
-        size = np.abs(error)
+        size, way = np.abs(error), np.sign(error)
         turn = np.minimum(np.minimum(size * TURN_SMOOTHING + MIN_TURN_RATE * DT, size), max_turn)
-        turn *= error * self._hysteresis >= 0
-        fading = self._hysteresis - np.sign(self._hysteresis)
-        is_quick = turn > HYSTERESIS_TURN_RATE * DT
-        self._hysteresis = np.where(is_quick, np.copysign(HYSTERESIS_TICKS, error), fading)
-        heading[:] = wrapped(heading + np.copysign(turn, error))
+        turn *= way * self._hysteresis >= ZERO
+        self._hysteresis -= np.sign(self._hysteresis)
+        np.putmask(self._hysteresis, turn > HYSTERESIS_TURN_RATE * DT, way * HYSTERESIS_TICKS)
+        heading += turn * way
+        if largest(np.abs(heading)) > np.pi:
+            heading[:] = wrapped(heading)
         if len(rows := (~(agents.walking | np.isnan(agents.facing))).nonzero()[0]):
             busy = (size[rows] > ALIGNED) | (self._course[rows] != 0) | agents.displaced[rows]
             agents.facing[rows[~(busy | mobility.is_vehicle[rows])]] = np.nan
@@ -71,12 +71,12 @@ class FacingController(NarrowState):
         heading = agents.bodies.heading
         self._course += (velocity - self._course) * COURSE_SMOOTHING
         speed = length(self._course)
-        self._course *= (has_course := speed > STILL * agents.pace)
         if not agents.mobility.all_plain:
-            self._course[agents.mobility.vehicles] = speed[agents.mobility.vehicles] = 0
+            speed[agents.mobility.vehicles] = 0
+        self._course *= (has_course := speed > STILL * agents.pace)
         walks, is_free = agents.walking & agents.movable, np.isnan(agents.facing)
         follows = (agents.goal_distance > NEARLY_THERE) & ~agents.queueing | agents.giving_way
-        follows &= walks & (speed > WALKING_TURN_SPEED * agents.pace)
+        follows &= walks & has_course
         if np.count_nonzero(has_course & ~(walks & agents.travelling)):
             follows |= ~walks & agents.movable & (speed > IDLE_TURN_SPEED * agents.pace)
             # A unit that only makes room will face the same way afterwards.
@@ -84,7 +84,7 @@ class FacingController(NarrowState):
         wanted = heading.copy()
         if np.count_nonzero(is_free) < agents.count:
             np.copyto(wanted, agents.facing, where=~(walks | is_free | agents.displaced & agents.movable))
-        np.copyto(wanted, np.arctan2(self._course.imag.copy(), self._course.real.copy()), where=follows)
+        np.putmask(wanted, follows, np.arctan2(self._course.imag, self._course.real))
         return wanted
 
     def limit_by_heading(self, velocity: Points) -> Points:
@@ -97,4 +97,4 @@ class FacingController(NarrowState):
             return velocity
         strafe_speed = STRAFE_SPEED * np.minimum(agents.pace, agents.bodies.speed)
         allowed = np.maximum(strafe_speed, (forward - low * speed) * (1 / (high - low)))
-        return velocity * np.minimum(allowed / (speed + TINY), 1.0)
+        return velocity * np.minimum(allowed / (speed + TINY), ONE)

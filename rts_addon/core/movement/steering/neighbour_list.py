@@ -7,7 +7,7 @@ the same pairs in the same order.
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, largest
 from ...base.clock import DT
 from ...base.geometry2d import Points
 from ...base.unit_table import UnitState, per_unit
@@ -99,7 +99,7 @@ class NeighbourList(UnitState):
         self.longest_reach = max(sizes, default=0.0)
         self._sizes = sizes if np.count_nonzero(listed) > BRUTE_FORCE_LIMIT else None
         # More than this cannot stand in a strip's window without overlapping, even at the smallest size.
-        in_radii = SIZE_RATIO * (self._far / bodies.radius).max(initial=1)
+        in_radii = SIZE_RATIO * max(largest(self._far / bodies.radius), 1)
         in_radii = min(in_radii, 1 + self.longest_reach / bodies.radius.min(initial=np.inf))
         self._most = int(2.4 * in_radii**2)
         self._is_surveyed = True
@@ -159,7 +159,7 @@ class NeighbourList(UnitState):
             first, second = solid[first], solid[second]
         level = slice(None) if agents.is_level else bodies.on_one_floor(first, second, self._z[rows])
         self.first, self.second = first[level], second[level]
-        kept = (distance < 2 * near.max(initial=0)).nonzero()[0]  # a cheap first filter, with no gather
+        kept = (distance < 2 * largest(near)).nonzero()[0]  # a cheap first filter, with no gather
         first, second = first[kept], second[kept]
         kept = (distance[kept] < near[first] + near[second]).nonzero()[0]
         self._near_first, self._near_second = first, second = first[kept], second[kept]
@@ -179,7 +179,7 @@ class NeighbourList(UnitState):
 
 def _normals(row: Ints, first: Ints, second: Ints, offset: Points, distance: Floats) -> Points:
     if np.count_nonzero(distance) == len(distance):
-        return offset * (1 / distance)
+        return offset * np.reciprocal(distance)
     # Coincident units part along golden-angle directions, which spreads any number of them evenly.
     spread = np.exp(1j * GOLDEN_ANGLE * row[second]) - np.exp(1j * GOLDEN_ANGLE * row[first])
     offset = np.where(distance > 0, offset, spread)

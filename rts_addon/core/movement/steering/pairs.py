@@ -1,6 +1,7 @@
 """Pairs of nearby units as parallel arrays, and the summing of forces between them."""
 
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ class NeighbourPairs:
 
     def where(self, chosen: Bools) -> "NeighbourPairs":
         kept = chosen.nonzero()[0]
-        return NeighbourPairs(*[array[kept] for array in vars(self).values()])
+        return NeighbourPairs(*map(itemgetter(kept), vars(self).values()))
 
     def symmetric(self) -> "NeighbourPairs":
         """Return each pair twice, once from either unit's side."""

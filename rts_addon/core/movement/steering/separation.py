@@ -10,7 +10,7 @@ from ...base.geometry2d import Points
 from ..common.agent_state import AgentState
 from ..common.avoidance_priority import has_priority
 from ..common.settings import MovementSettings
-from ..common.vectors import length, sum_by_row
+from ..common.vectors import length, saturate, sum_by_row
 from .pairs import NeighbourPairs
 
 FADE_DISTANCE = 3.0  # radii from its goal within which a unit accepts closer neighbours
@@ -32,5 +32,5 @@ def separation(agents: AgentState, pairs: NeighbourPairs, settings: MovementSett
     idle = (~(agents.walking | agents.at_work) & (length(total) > MIN_IDLE_PUSH)).nonzero()[0]
     if len(idle) and len(idle := idle[agents.jostle_distance[idle] < 2 * JOSTLE_LIMIT]):
         agents.jostle_distance[idle] += agents.pace[idle] * DT / agents.bodies.radius[idle]
-        weight[idle] = (2 - agents.jostle_distance[idle] / JOSTLE_LIMIT).clip(0, 1)
+        weight[idle] = saturate(2 - agents.jostle_distance[idle] / JOSTLE_LIMIT)
     return total * (settings.separation_strength * weight)

@@ -5,7 +5,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.geometry2d import Points, dot
 from ..common.agent_state import AgentState
-from ..common.vectors import TINY, length, normalize_or_zero
+from ..common.vectors import ONE, TINY, length, normalize_or_zero, saturate
 from .collision_avoidance import KEEP_RIGHT
 from .neighbour_list import NeighbourList
 from .pairs import NeighbourPairs
@@ -51,9 +51,9 @@ def keep_right_bias(
     """
     if not len(pairs):
         return np.zeros(agents.count)
-    scale = 1 / (speed + TINY)
+    scale = np.reciprocal(speed + TINY)
     heading = desired * scale
-    lost = ((1 - (agents.velocity * heading.conj()).real * scale) / HELD_UP).clip(0, 1)
+    lost = saturate((ONE - (agents.velocity * heading.conj()).real * scale) / HELD_UP)
     own, other, _, _ = pairs.ahead(heading * (lost > 0), AHEAD)
     if not len(own):
         return np.zeros(agents.count)

@@ -94,7 +94,7 @@ class GoalPlanner(UnitState):
         """Stop the ranks behind a fight from running on the spot. Returns which rows are stuck."""
         units, walks = self._units, self._walks
         stuck = stuck & units.fighting[rows]
-        if not stuck.any():
+        if not np.count_nonzero(stuck):
             return stuck
         # One that heads straight into a wall has yet to get its path, and would lose its turn by stopping.
         asked = rows[stuck]

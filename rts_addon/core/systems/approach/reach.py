@@ -141,7 +141,7 @@ class ReachTest:
     def _line_ends(self, rows: Ints, towards: Points, margin: Floats) -> Points:
         """Return each unit's centre, or the rim of a structure that stands in a wall, as a tower may."""
         units, ends = self._units, self._units.point[rows]
-        if (walled := units.speed[rows] == 0).any():
+        if np.count_nonzero(walled := units.speed[rows] == 0):
             fixed = rows[walled]
             walled[walled] = ~self._navigator.fits(
                 units.position[fixed], 0, units.z[fixed], units.height[fixed]
@@ -164,6 +164,6 @@ class ReachTest:
         level = np.abs(floors - bodies.z) <= np.maximum(overhead, length)  # or on a slope
         if navigator.has_floors:  # the rim of a site may jut out over the edge of its floor
             level &= ~(np.abs(z - bodies.z) > np.maximum(overhead, np.abs(centres - points)))
-        return (bodies.medium == Medium.AIR) | level & navigator.has_line_of_sight(
+        return (bodies.medium == int(Medium.AIR)) | level & navigator.has_line_of_sight(
             to_pairs(points), to_pairs(ends), bodies.z, floors, bodies.height, bodies.height
         )

@@ -35,8 +35,8 @@ from .weapon_reach import WeaponReach
 from .weapons import WeaponSystem
 
 SCAN_TICKS = 12  # each unit scans for enemies once in so many ticks, in one of several batches
-SCAN_BATCHES, SMALL_SCAN_BATCHES = 4, 2
-SMALL_GAME = 64  # units; up to here a scan costs the same for any number, so there are fewer batches
+SCAN_BATCHES = SCAN_TICKS // DECISION_TICKS
+SMALL_GAME = 64  # units; up to here a scan costs the same for any number, so there is one batch
 FOLLOW_THROUGH = 3.0  # radii beyond its reach at which a swing still lands on a target that backs off
 VANTAGES_PER_TICK = 2  # shooters that may search for a place to fire from; the others wait their turn
 
@@ -244,7 +244,7 @@ class CombatSystem(UnitState):
         self._scans_next ^= scans
         if units.outlines:  # one that batters a building is never idle, so it looks round between strokes
             scans |= free & units.fighting & units.building[self.enemy] & (units.stroke_ends == tick)
-        batches = SCAN_BATCHES if len(units) > SMALL_GAME else SMALL_SCAN_BATCHES
+        batches = SCAN_BATCHES if len(units) > SMALL_GAME else 1
         batch, phase = divmod(tick % SCAN_TICKS, SCAN_TICKS // batches)
         if phase == 1:
             scans |= free & ((units.lot * batches).astype(int) == batch)

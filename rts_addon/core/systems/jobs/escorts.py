@@ -14,7 +14,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, largest
 from ...base.clock import DECISION_TICKS
 from ...base.geometry2d import Points, cross, to_pairs, to_points, unit
 from ...base.unit_table import UnitState, by_row, per_unit
@@ -163,7 +163,7 @@ class EscortSystem(UnitState):
         velocity = complex(*units.velocity[leader].tolist()) if isinstance(leader, int) else 0j
         front = cmath.rect(1, units.heading[leader]) if isinstance(leader, int) else 1 + 0j
         rows = np.array(list(group.members)) if group.rows is None else group.rows
-        size = float(units.radius[rows].max())
+        size = largest(units.radius[rows])
         z = self._approach.reach.floor_of(leader)
         if group.result == job_types.TRAILING:
             margin = rim + size * (LEADER_MARGIN + 1)
