@@ -8,6 +8,8 @@ import pytest
 from rts_addon.core import Move, World
 from rts_addon.core.base.geometry2d import to_pairs
 from rts_addon.core.navigation.geometry.level import Obstacle
+from rts_addon.core.navigation.navmesh.mesh import NavMesh
+from rts_addon.core.navigation.navmesh.triangulation import FRAME_SITES
 from rts_addon.core.navigation.pathfinding.sliced_query import OutOfWorkError, SlicedQuery
 from rts_addon.core.navigation.work_budget import WORK_PER_TICK, WorkBudget
 from rts_addon.core.timeline import SPACING, Timeline
@@ -44,6 +46,19 @@ def test_the_mesh_of_a_heap_grows_no_faster_than_the_heap_and_paths_keep_clear()
     assert len(large.meshes[0].fan) < 10 * len(small.meshes[0].fan)
     path = large.find_path(np.array([-15.0, 0]), np.array([15.0, 0]), 0.5)
     assert path.complete and length(path) < 36 and true_distance(heap(300), along(path)).min() > 0.499
+
+
+def test_walls_that_cross_share_one_vertex_which_goes_with_the_last_of_them():
+    level = [(complex(0.5, y), complex(60, y), 0.0) for y in range(3, 60, 3)]
+    upright = [(complex(x, 0.5), complex(x, 60), 0.0) for x in range(3, 60, 3)]
+    mesh = NavMesh(0.5)
+    mesh.update_walls(level + upright, [])
+    assert mesh.changes < 1.25 * (19 * 19 + 4 * 19)
+    assert len(mesh.constrained) >= 2 * 38 * 20 and all(b in mesh.fan[a] for a, b in mesh.constrained)
+    mesh.update_walls([], upright)
+    assert all(mesh.position[a].imag == pytest.approx(mesh.position[b].imag) for a, b in mesh.constrained)
+    mesh.update_walls([], level)
+    assert sum(map(bool, mesh.fan)) == FRAME_SITES
 
 
 def test_a_buried_obstacle_blocks_the_way_once_those_over_it_are_gone():

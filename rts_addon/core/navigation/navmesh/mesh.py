@@ -7,12 +7,14 @@ edge. A disc is one site, with Steiner points on its rim where a wide gap to a s
 """
 
 import copy
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from ...base.geometry2d import Points, unit
 from ..geometry.level_cache import on_forgetting
+from .crossings import crossings
 from .steiner_points import WIDTH_ERROR, missing_steiner_points, surroundings
 from .triangulation import FRAME_SITES, Triangulation
 
@@ -21,6 +23,7 @@ Wall = tuple[complex, complex, float]  # start, end, radius; see geometry/walls.
 SEARCH_DEPTH = 3  # how many triangles deep the corners that face a wall are sought
 BYTES_PER_SITE = 1000
 CACHED_BYTES = 40 * 2**20  # of the meshes that are kept for the next play
+MIN_TO_CUT = 32  # walls that come at once; for fewer, it does not pay to look for crossings
 GOLDEN = 0.6180339887498949
 
 
@@ -49,15 +52,14 @@ class NavMesh(Triangulation):
         self.changes += bool(added or removed)  # a wall between sites that stay moves no triangle
         for wall in removed:
             self._remove_wall(wall)
-        # Insert in golden-ratio order. In the order given, sites would arrive in lines, and each would rework
-        # a long fan of triangles.
-        for number in sorted(range(len(added)), key=lambda number: number * GOLDEN % 1):
-            self._add_wall(added[number])
+        cuts = crossings(added, self.min_gap / 16) if len(added) > MIN_TO_CUT else {}
+        for number in self._insertion_order(added):
+            self._add_wall(added[number], cuts.get(number, ()))
         self.touched.update(
             [other for site in self.touched if site >= FRAME_SITES for other in self.fan[site]]
         )
         while self.touched:
-            touched = sorted(self.touched)
+            touched = sorted(self.touched, key=lambda site: (*self.place_in_sweep(self.position[site]), site))
             touched += [self.disc_at(site) for site in touched if site in self._touched_disc]
             walls = {wall: None for site in touched for wall in self._walls_at.get(site, ())}
             self.touched.clear()
@@ -110,13 +112,30 @@ class NavMesh(Triangulation):
         apart = ends[:, ::-1] - ends
         return (ends + unit(apart) * radius)[np.abs(apart[:, 0]) > radius.sum(axis=1)]
 
-    def _add_wall(self, wall: Wall) -> None:
+    def _insertion_order(self, walls: list[Wall]) -> list[int]:
+        """Return a biased randomised insertion order (BRIO): ever larger samples, each in a sweep.
+
+        In the order given, sites would arrive in lines, and each would rework a long fan of triangles.
+        """
+        mixed = sorted(range(len(walls)), key=lambda number: number * GOLDEN % 1)
+        keys = {n: (rank.bit_length(), self.place_in_sweep(walls[n][0])) for rank, n in enumerate(mixed)}
+        return sorted(keys, key=keys.__getitem__)
+
+    def _add_wall(self, wall: Wall, cuts: Sequence[complex]) -> None:
         start, end, radius = wall
-        chain = self._chains[wall] = self.add(start, radius), self.add(end, radius)
-        self._constrain(chain[0], chain[1], 1)
+        sites = [self.add(start, radius)]
+        for point in cuts:
+            if (
+                abs(point - self.position[sites[-1]]) > self.min_gap / 32
+            ):  # three walls may cross at one point
+                sites.append(self.add(point))
+        chain = self._chains[wall] = *sites, self.add(end, radius)
+        for a, b in pairwise(chain):
+            self._constrain(a, b, 1)
         self.touched.update(chain)
-        for site in chain:
+        for site in chain[0], chain[-1]:
             self._corners[site] = self._corners.get(site, 0) + 1
+        for site in chain:
             self._attach(wall, site)
 
     def _remove_wall(self, wall: Wall) -> None:

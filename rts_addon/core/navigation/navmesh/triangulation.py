@@ -13,6 +13,7 @@ Triangle = tuple[int, int, int]  # sites, anticlockwise
 
 FRAME_SITES = 3  # sites 0 to 2 span a triangle round everything
 FRAME_SIZE = 1e9
+SWEEP_RADII = 24
 STRIP = 15  # a rounded x shifted by this numbers a strip about 6 unit radii wide
 
 
@@ -95,6 +96,10 @@ class Triangulation:
     def gap(self, a: int, b: int) -> float:
         """Return the free distance between two sites' rims."""
         return abs(self.position[a] - self.position[b]) - self.radius[a] - self.radius[b]
+
+    def place_in_sweep(self, point: complex) -> tuple[float, float]:
+        """Return a key that sorts points strip by strip. Work in that order has few cache misses."""
+        return point.real // (SWEEP_RADII * self.unit_radius), point.imag
 
     def locate(self, point: complex) -> Triangle:
         """Return the triangle that holds the point, lowest site first."""
