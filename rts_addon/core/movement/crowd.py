@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints, same
+from ..base.clock import DECISION_TICKS
 from ..base.geometry2d import Points, to_pairs, to_points
 from ..base.schema import Place, z_of
 from ..base.unit_table import UnitState, per_unit
@@ -194,8 +195,8 @@ class Crowd(UnitState):
         self._tick += 1
         self._sync_with_game()
         if self._group_moves.busy or self._cruise.is_on or self._sleep.is_anybody_restless():
-            self._update_paths()
             model = self._models[self.settings.steering]
+            self._update_paths(model)
             if not self._cruise.step(self._tick, self.settings, model.lets_units_cruise):
                 self._move(model)
         if len(self._agents.mobility.flyers):
@@ -295,13 +296,18 @@ class Crowd(UnitState):
         self._sleep.check_all()
         self._neighbours.invalidate()
 
-    def _update_paths(self) -> None:
-        budget = self.budget
+    def _update_paths(self, model: SteeringModel) -> None:
+        agents, budget = self._agents, self.budget
+        if plans := model.is_about_to_plan():  # a walker takes about as long as a mesh edge
+            budget.charge(int(np.count_nonzero(agents.walking & ~agents.cruising)))
+        # Goals are chosen on the beat. So at least one tick in three has room, however busy the game is.
+        is_full = (plans or self._tick % DECISION_TICKS == 0) and budget.spent
         if self._follower.roadblocks.update(self._tick):
             self._follower.on_ground_changed(only_removed=False)
             self._group_moves.request_replan()
-        self._group_moves.step(self._tick, self.settings, budget, self._tick >= self._cruise.next_review)
-        self._follower.step(self._tick, budget)
+        with_cruisers = self._tick >= self._cruise.next_review
+        self._group_moves.step(self._tick, self.settings, budget, with_cruisers, is_full)
+        self._follower.step(self._tick, budget, is_full)
 
     def _handle_arrivals(self, outcome: MotionOutcome) -> None:
         """Close the paths of finished walks, and request new ones for the units that were displaced."""

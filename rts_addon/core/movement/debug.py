@@ -31,7 +31,7 @@ def remaining_paths(agents: AgentState, follower: PathFollower, group_moves: Gro
     steer = corners_of(agents.steer_target, agents.steer_z)
     lines = [group.path_ahead() for group in group_moves.groups.values()]
     for row in np.flatnonzero(alone & (agents.distance_beyond > 0))[:MAX_PATHS].tolist():
-        lines.append(np.append(steer[row], follower.corners(row)))
+        lines.append(np.append(steer[row], follower.corridors.corners(row)))
     starts = np.concatenate(
         [corners_of(agents.position, agents.bodies.z)[alone], *(line[:-1] for line in lines)]
     )

@@ -153,7 +153,7 @@ class FormationGroup:
     def is_spaced_for(self, settings: MovementSettings) -> bool:
         return spacing(settings) == self._spacing
 
-    def is_due(self, with_cruisers: bool) -> bool:
+    def is_due(self, with_cruisers: bool, may_wait: bool) -> bool:
         """Count one tick, and return whether an update is due."""
         self._ticks_to_update -= 1
         self._ticks_since_update += 1
@@ -162,7 +162,7 @@ class FormationGroup:
         cruisers = np.count_nonzero(self._agents.cruising[self.rows])
         if cruisers == len(self.rows) and not with_cruisers:
             self._ticks_to_update = MAX_INTERVAL_TICKS
-        return self._ticks_to_update <= 0 or bool(with_cruisers and cruisers)
+        return (self._ticks_to_update <= 0 and not may_wait) or bool(with_cruisers and cruisers)
 
     def rows_in_open_lanes(self) -> Ints:
         """Return the members that it leads, and that had their own lanes free at their last update."""
@@ -171,8 +171,8 @@ class FormationGroup:
         return self.rows[self._in_open_lane & led & is_on_the_way]
 
     def is_due_to_arrange(self) -> bool:
-        """Whether it is large, and its next update is a tick away."""
-        return self._ticks_to_update == 1 and self._placing_update > 0 and self._arranged < self._updates
+        """Whether it is large, and its next update is at most two ticks away."""
+        return self._ticks_to_update <= 2 and self._placing_update > 0 and self._arranged < self._updates
 
     def arrange(self) -> int:
         """Place or swap the slots ahead of the next update, which is then spared that. Returns the work."""

@@ -101,17 +101,22 @@ class GroupMoves(UnitState):
         """Have every group check its path again, because the ground or the settings have changed."""
         self._stale.update(dict.fromkeys(self.groups))
 
-    def step(self, tick: int, settings: MovementSettings, budget: WorkBudget, with_cruisers: bool) -> None:
-        """Start new groups and update those that are due. Members that cruise are left out, unless asked."""
+    def step(
+        self, tick: int, settings: MovementSettings, budget: WorkBudget, with_cruisers: bool, is_full: bool
+    ) -> None:
+        """Start new groups and update those that are due. Members that cruise are left out, unless asked.
+
+        If the tick `is_full` of other work, updates wait for the next.
+        """
         self._start_singles()
         self._plan_within_budget(settings, budget)
         self._start_singles()
         if tick % MAX_INTERVAL_TICKS == 0 and self.groups:
             plan_passing(self._agents, list(self.groups.values()))
         for group_id, group in list(self.groups.items()):
-            if group.is_due(with_cruisers) and self._prune(group_id):
+            if group.is_due(with_cruisers, is_full) and self._prune(group_id):
                 budget.charge(group.update(with_cruisers))
-            elif group.is_due_to_arrange() and self._prune(group_id):
+            elif group.is_due_to_arrange() and not is_full and self._prune(group_id):
                 budget.charge(group.arrange())
 
     def _prune(self, group_id: int) -> bool:

@@ -1,4 +1,4 @@
-"""Path requests and path following for units that no group leads, like Detour's path queue and corridor.
+"""Path requests for units that no group leads, like Detour's path queue.
 
 A request is served by the cheapest source that works. For a unit at work those are the straight line, a disc
 bypass, the path cache, and last a mesh search. Other units go from the straight line to the search. Searches
@@ -7,50 +7,49 @@ wait in a queue for the tick's budget, and a long one takes several ticks.
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
-from ...base.clock import DT
-from ...base.geometry2d import Points, dot
+from ...base.arrays import Bools, Ints
+from ...base.geometry2d import dot
 from ...base.unit_table import UnitState, by_row, per_unit
 from ...navigation.geometry.level import Medium
 from ...navigation.navigator import Navigator
+from ...navigation.pathfinding.disc_bypass import ROUNDS
 from ...navigation.work_budget import WorkBudget
 from ..common.agent_state import AgentState, PathStatus
-from ..common.navigator_queries import CORNER, SWEEP_RADIUS, Corners, can_walk_straight, corners_of
+from ..common.navigator_queries import SWEEP_RADIUS, Corners, corners_of
 from .path_cache import PathCache
+from .path_corridors import PathCorridors
 from .path_search import PathSearch
 from .roadblocks import Roadblocks
 
-SHORTCUT_TICKS = 4  # between tries to cut the next corner
-CACHE_TICKS = 12  # between tries to serve the waiting workers from the cache, in a tick that has little else
-CORNER_REACHED = 0.3  # radii
-SHORTCUT_SLACK = 1.01  # on roads and mud, a corner is cut unless that is slower by this factor
+# Between tries to cut the next corner. After every second one, blocked units look for a new path, and after
+# the others, waiting workers look in the cache.
+SHORTCUT_TICKS = 4
 INDIRECT_RATIO = 1.3  # a worker's path this much longer than the straight line may gain from a removed wall
 STUCK_TIME = 0.25  # seconds of stalling; before that, a worker behind a tree may well slide round it
 # Workers request paths constantly, so they have their own budget: a fixed amount of work per tick plus an
 # amount per unit. What they do not use is saved as credit, for a limited number of ticks.
 JOB_WORK, JOB_WORK_PER_UNIT, JOB_CREDIT_TICKS = 38, 0.057, 100
-WORK_PER_CHECK = 12  # of a request that has to go round some discs, in mesh edges
+WORK_PER_CHECK = 12  # of a request that takes all `ROUNDS` of straight walks, in mesh edges
 
 
 class PathFollower(UnitState):
-    """Finds a path for each independent unit, and moves its steering target from corner to corner."""
+    """Finds a path for each independent unit, and has `corridors` lead it along that."""
 
     independent = per_unit(False)  # follows its own path; no group leads it
     _unchecked = per_unit(False)  # its target or the ground has changed
     _move_queue: dict[int, bool] = by_row()  # rows awaiting a search, in order: is the target new?
     _job_queue: dict[int, bool] = by_row()  # the same for units at work
-    _corners: dict[int, Corners] = by_row()  # by row, the corners after the steering target
-    _has_corners = per_unit(False)
-    _next_corner = per_unit(np.zeros((), CORNER))
 
     def __init__(self, agents: AgentState, navigator: Navigator) -> None:
         agents.table.attach(self)
         self._agents, self._navigator = agents, navigator
         self.roadblocks = Roadblocks(agents, navigator)
+        self.corridors = PathCorridors(agents, navigator, self.roadblocks)
         self._move_search, self._job_search = (PathSearch(navigator, self.roadblocks) for _ in range(2))
         self.on_grow()
         self._job_credit = JOB_CREDIT_TICKS * self._job_work
         self._next_in_turn = 0  # a row
+        self._half_period = 0  # of `SHORTCUT_TICKS`, that had its turn last; a full tick puts one off
         self._cache = PathCache(navigator)
 
     def on_grow(self) -> None:
@@ -62,13 +61,14 @@ class PathFollower(UnitState):
 
     def restart(self, rows: Ints) -> None:
         """Discard the current path and request a new one, for units that did not get here along it."""
-        self._has_corners[rows] = False
+        self.corridors.clear(rows)
         self._agents.best_remaining[rows] = np.inf
         self.request(rows)
 
     def drop(self, rows: Ints) -> None:
         """Stop finding and following paths for these units."""
-        self.independent[rows] = self._unchecked[rows] = self._has_corners[rows] = False
+        self.independent[rows] = self._unchecked[rows] = False
+        self.corridors.clear(rows)
 
     def on_ground_changed(self, only_removed: bool) -> None:
         """Mark the paths that the change may affect. `only_removed` says that no wall was added."""
@@ -81,30 +81,30 @@ class PathFollower(UnitState):
         self._cache.invalidate()
         self._unchecked |= affected
 
-    def corners(self, row: int) -> Corners:
-        """Return the corners of a unit's path after its steering target."""
-        return self._corners[row] if self._has_corners[row] else np.zeros(0, CORNER)
-
-    def step(self, tick: int, budget: WorkBudget) -> None:
+    def step(self, tick: int, budget: WorkBudget, is_full: bool) -> None:
+        """In a tick that `is_full` of other work, units only follow the paths that they have."""
+        self._job_credit = min(self._job_credit + self._job_work, JOB_CREDIT_TICKS * self._job_work)
+        if is_full:
+            self.corridors.head_straight_meanwhile(self._unchecked.nonzero()[0])
+            self.corridors.advance(cuts=0)
+            return
         self._check_requests(budget)
-        self._advance_corners(tick)
-        if tick % (2 * SHORTCUT_TICKS) == SHORTCUT_TICKS // 2:  # between two rounds of cutting corners
+        half, before = 2 * tick // SHORTCUT_TICKS, self._half_period
+        turn, self._half_period = half % 4 if half != before else None, half
+        self.corridors.advance(cuts=budget.affords(WORK_PER_CHECK // ROUNDS) if turn in (0, 2) else 0)
+        if turn == 1:
             self._replan_blocked(budget)
             if waiting := [row for row, is_new_target in self._move_queue.items() if is_new_target]:
                 self._agents.stall_time[waiting] = 0  # none gives up before it has had a path
+        elif turn == 3 and len(self._job_queue) > SHORTCUT_TICKS and not budget.spent:
+            rows = np.fromiter(self._job_queue, int)
+            self._try_cache(np.roll(rows[self.independent[rows] & self._agents.walking[rows]], tick * 7))
         self._move_search.abandon_unless_in(self._move_queue)
         self._job_search.abandon_unless_in(self._job_queue)
-        self._job_credit = min(self._job_credit + self._job_work, JOB_CREDIT_TICKS * self._job_work)
         if self._move_queue or self._job_queue:
             budget.top_up()
             self._search_move_queue(budget)
-            self._search_job_queue(tick, budget)
-
-    def _can_walk_to(self, rows: Ints, points: Points, z: Floats) -> Bools:
-        agents = self._agents
-        starts, units = agents.position[rows], agents.bodies.cylinders(rows)
-        clear = can_walk_straight(self._navigator, starts, points, units, z)
-        return clear & ~self.roadblocks.cross(rows, starts, points) if self.roadblocks.exist else clear
+            self._search_job_queue(budget)
 
     def _check_requests(self, budget: WorkBudget) -> None:
         """Serve the new requests that need no mesh search, and queue the others."""
@@ -113,7 +113,7 @@ class PathFollower(UnitState):
         if len(rows) == 0:
             return
         if len(later := self._deferred(rows, budget)):
-            self._head_straight_meanwhile(later)
+            self.corridors.head_straight_meanwhile(later)
             rows = np.delete(rows, rows.searchsorted(later))
         self._unchecked[rows] = False
         units, ends = agents.bodies.cylinders(rows), (agents.position[rows], agents.target[rows])
@@ -124,7 +124,7 @@ class PathFollower(UnitState):
             clear &= ~self.roadblocks.cross(rows, *ends)
         straight, blocked = rows[clear], rows[~clear]
         if len(straight):
-            self._head_straight(straight)
+            self.corridors.head_straight(straight)
             agents.set_path_status(straight, PathStatus.COMPLETE)
         if self._move_queue or self._job_queue:
             for row in straight.tolist():
@@ -132,7 +132,7 @@ class PathFollower(UnitState):
                 self._job_queue.pop(row, None)
         if not len(blocked):
             return
-        self._head_straight_meanwhile(blocked)
+        self.corridors.head_straight_meanwhile(blocked)
         shuttles = self._shuttles(blocked)
         self._move_queue.update(dict.fromkeys(blocked[~shuttles].tolist(), True))
         if len(working := blocked[shuttles]):
@@ -150,18 +150,6 @@ class PathFollower(UnitState):
         later = np.roll(rows, -rows.searchsorted(self._next_in_turn))[most:]
         self._next_in_turn = int(later[0])
         return later
-
-    def _head_straight_meanwhile(self, rows: Ints) -> None:
-        """Let those who wait for a path, and have none to follow, walk straight at their targets."""
-        is_complete = self._agents.path_status[rows] == PathStatus.COMPLETE
-        self._head_straight(rows[is_complete & ~self._has_corners[rows]])
-
-    def _head_straight(self, rows: Ints) -> None:
-        agents = self._agents
-        agents.steer_target[rows] = agents.goal[rows] = agents.target[rows]
-        agents.steer_z[rows] = agents.goal_z[rows] = agents.target_z[rows]
-        agents.distance_beyond[rows] = 0
-        self._has_corners[rows] = False
 
     def _try_bypass(self, rows: Ints, is_new_target: bool) -> Ints:
         """Find paths that only have to pass a few discs. Return the other rows."""
@@ -195,7 +183,7 @@ class PathFollower(UnitState):
         served = rows[list(found)]
         for row in served.tolist():
             self._job_queue.pop(row, None)
-        self._follow(served, list(found.values()), PathStatus.COMPLETE, is_new_target)
+        self.corridors.follow(served, list(found.values()), PathStatus.COMPLETE, is_new_target)
         return np.delete(rows, list(found))
 
     def _is_open(self, row: int, corners: Corners) -> bool:
@@ -207,15 +195,12 @@ class PathFollower(UnitState):
             if not self._serve(next(iter(self._move_queue)), self._move_queue, self._move_search, budget):
                 break
 
-    def _search_job_queue(self, tick: int, budget: WorkBudget) -> None:
+    def _search_job_queue(self, budget: WorkBudget) -> None:
         """Search for working units, the longest stalled first. The rest walk straight on meanwhile."""
         agents = self._agents
         if not self._job_queue or self._job_credit <= 0:
             return
         rows = np.fromiter(self._job_queue, int)
-        if tick % CACHE_TICKS == CACHE_TICKS - 1 and len(rows) > SHORTCUT_TICKS:
-            self._try_cache(np.roll(rows[self.independent[rows] & agents.walking[rows]], tick * 7))
-            rows = np.fromiter(self._job_queue, int)
         order = np.lexsort((-agents.stall_time[rows], rows != self._job_search.row))
         for row in rows[order].tolist():
             if budget.spent or self._job_credit <= 0:
@@ -225,10 +210,6 @@ class PathFollower(UnitState):
             self._job_credit -= self._navigator.work_done - before
             if not is_served:
                 break
-
-    def _remaining_distance(self, rows: Ints) -> Floats:
-        agents = self._agents
-        return np.abs(agents.steer_target[rows] - agents.position[rows]) + agents.distance_beyond[rows]
 
     def _serve(self, row: int, queue: dict[int, bool], search: PathSearch, budget: WorkBudget) -> bool:
         """Find a unit's path and take it off the queue. Return False if the search is unfinished."""
@@ -242,76 +223,9 @@ class PathFollower(UnitState):
             if self._shuttles(np.array([row]))[0] and path.status == PathStatus.COMPLETE:
                 self._cache.add(path.corners, *size)
             corners = path.corners[1:] if len(path.corners) > 1 else path.corners
-            self._follow(np.array([row]), [corners], path.status, queue[row])
+            self.corridors.follow(np.array([row]), [corners], path.status, queue[row])
         del queue[row]
         return True
-
-    def _follow(self, rows: Ints, paths: list[Corners], status: PathStatus, is_new_target: bool) -> None:
-        """Put each unit on its path, which is given by the corners after its start."""
-        agents, before = self._agents, self._remaining_distance(rows)
-        corners = (
-            paths[0] if len(paths) == 1 else np.frombuffer(b"".join(map(np.ndarray.tobytes, paths)), CORNER)
-        )
-        counts = np.array(list(map(len, paths)))
-        last = counts.cumsum() - 1
-        first, points = last + 1 - counts, corners["point"]
-        agents.goal[rows], agents.goal_z[rows] = points[last], corners["z"][last]
-        agents.set_path_status(rows, status)
-        legs = np.zeros(len(points))  # the one that ends at each corner
-        legs[1:] = np.abs(points[1:] - points[:-1])
-        legs[first] = 0
-        agents.steer_target[rows], agents.distance_beyond[rows] = points[first], np.add.reduceat(legs, first)
-        self._next_corner[rows] = corners[first]
-        for path in paths:
-            path.flags.writeable = False  # so that copies of the world share it
-        self._corners.update(zip(rows.tolist(), paths, strict=True))
-        self._turn_corners(rows)
-        # A longer path round a new wall does not count as lost progress; being pushed off the old one does.
-        agents.best_remaining[rows] += (self._remaining_distance(rows) - before) * is_new_target
-
-    def _turn_corners(self, rows: Ints) -> None:
-        """Make the next corner of each unit's path its steering target."""
-        agents, corner = self._agents, self._next_corner[rows]
-        beyond = agents.distance_beyond[rows] - np.abs(corner["point"] - agents.steer_target[rows])
-        agents.steer_target[rows], agents.steer_z[rows] = corner["point"], corner["z"]
-        for row in rows.tolist():
-            self._corners[row] = rest = self._corners[row][1:]
-            self._has_corners[row] = goes_on = len(rest) > 0
-            if goes_on:
-                self._next_corner[row] = rest[0]
-        agents.distance_beyond[rows] = np.maximum(beyond, 0) * self._has_corners[rows]
-
-    def _advance_corners(self, tick: int) -> None:
-        """Advance each steering target past corners that are reached, blocked or can be cut."""
-        agents = self._agents
-        rows = self._has_corners.nonzero()[0]
-        while len(rows):
-            radius = agents.bodies.radius[rows]
-            near = np.minimum(np.maximum(agents.pace[rows] * DT, CORNER_REACHED * radius), radius)
-            past = np.abs(agents.steer_target[rows] - agents.position[rows]) < near
-            if agents.has_floors:
-                past &= ~(
-                    np.abs(agents.steer_z[rows] - agents.bodies.z[rows]) > agents.bodies.height[rows] / 2
-                )
-            past |= agents.steer_target_blocked[rows]
-            agents.steer_target_blocked[rows] = False
-            if tick % SHORTCUT_TICKS == 0:
-                past |= self._can_cut_corner(rows)
-            if not np.count_nonzero(past):
-                break
-            self._turn_corners(rows[past])
-            rows = rows[past & self._has_corners[rows]]
-
-    def _can_cut_corner(self, rows: Ints) -> Bools:
-        """Whether each unit can walk straight to the corner after its steering target, and lose no time."""
-        agents, after = self._agents, self._next_corner[rows]
-        can = self._can_walk_to(rows, after["point"], after["z"])
-        if self._navigator.ground.has_speeds and can.any():
-            here, corner, z = agents.position[rows], agents.steer_target[rows], agents.bodies.z[rows]
-            times = self._navigator.walking_times
-            by_corner = times(here, corner, z) + times(corner, after["point"], agents.steer_z[rows])
-            can &= times(here, after["point"], z) <= by_corner * SHORTCUT_SLACK
-        return can
 
     def _replan_blocked(self, budget: WorkBudget) -> None:
         """Request a new path for units that were pushed until a wall hides their steering target."""
@@ -329,7 +243,7 @@ class PathFollower(UnitState):
         if not len(rows):
             return
         rows = np.delete(rows, rows.searchsorted(self._deferred(rows, budget)))
-        rows = rows[~self._can_walk_to(rows, agents.steer_target[rows], agents.steer_z[rows])]
+        rows = rows[~self.corridors.can_walk_to(rows, agents.steer_target[rows], agents.steer_z[rows])]
         for row in rows[~self._shuttles(rows)].tolist():
             self._move_queue.setdefault(row, False)
         for row in self._try_bypass(rows[self._shuttles(rows)], is_new_target=False).tolist():

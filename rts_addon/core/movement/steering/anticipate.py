@@ -58,6 +58,9 @@ class AnticipateSteering(SteeringModel, NarrowState):
         """Walkers keep their push from one plan to the next. Idle units would overshoot with an old one."""
         return self._ticks_to_plan <= 1 or bool(np.count_nonzero(self.agents.push[~self._agents.walking]))
 
+    def is_about_to_plan(self) -> bool:
+        return self._ticks_to_plan <= 1 < self._interval
+
     def velocity(self) -> Floats:
         agents = self._agents
         self._reset_stopped()

@@ -87,6 +87,10 @@ class SteeringModel:
         """Whether the separation is to be worked out in this tick. If not, the last one stands."""
         return True
 
+    def is_about_to_plan(self) -> bool:
+        """Whether this tick costs it far more than the next will, so that other work had better wait."""
+        return False
+
     def velocity(self) -> Floats:
         """Return [N, 2]: the velocity that each unit tries for in this tick."""
         raise NotImplementedError("a steering model needs a method velocity")

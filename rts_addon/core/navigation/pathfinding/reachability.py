@@ -16,13 +16,20 @@ class Region:
         # Edges that cannot be crossed, with the region on their left.
         self.boundary: list[tuple[int, int]] = []
         width, pending = mesh.width_needed(radius), [first]
+        is_open, fan, triangles = mesh.is_open, mesh.fan, self.triangles
+        crossed: set[tuple[int, int]] = set()  # as the triangle beyond sees them; they need no second test
         while pending:
             a, b, c = pending.pop()
-            for right, left in ((a, b), (b, c), (c, a)):
-                if not mesh.is_open(left, right, width):
-                    self.boundary.append((right, left))
-                elif (beyond := canonical(left, right, mesh.fan[left][right])) not in self.triangles:
-                    self.triangles.add(beyond)
+            for edge in (a, b), (b, c), (c, a):
+                if edge in crossed:
+                    continue
+                right, left = edge
+                if not is_open(left, right, width):
+                    self.boundary.append(edge)
+                    continue
+                crossed.add((left, right))
+                if (beyond := canonical(left, right, fan[left][right])) not in triangles:
+                    triangles.add(beyond)
                     pending.append(beyond)
 
     def contains(self, mesh: NavMesh, points: Points) -> list[bool]:

@@ -159,7 +159,7 @@ class JobSystem(UnitState):
             units.end_strokes(working, tick)
         for site in self._sites.closed:
             approach.invalidate(site)
-        self._retargeting.review(self.jobs, working, tick)
+        self._crowd.budget.charge(self._retargeting.review(self.jobs, working, tick))
         self._traffic.step(tick)
         free = working & ~units.stroking
         if (tick + 1) % DECISION_TICKS:  # those who walk go on until the tick before the next batch of goals

@@ -17,6 +17,7 @@ from .sites import FactorySite
 # Each of these runs in a tick of its own, and not in one in which goals are chosen, so that no tick is long.
 REVIEW_TICKS = 3 * DECISION_TICKS  # between two looks at the workers' paths
 DETOURS_TICK, WAITING_TICK, EXCHANGE_TICK = 2, 5, 8  # of those
+WORK_PER_EXCHANGE = 2  # for each worker, as `WorkBudget` counts it
 RARELY = 4  # at one in so many reviews, a waiting worker looks for a free place, and a crowd exchanges
 
 
@@ -35,8 +36,8 @@ class Retargeting:
         self._units, self._queue, self._approach = units, queue, approach
         self._chooser, self._exchange, self._sensor = chooser, exchange, sensor
 
-    def review(self, jobs: dict[int, Job], working: Bools, tick: int) -> None:
-        """End the walks of those who can do better, so that they plan again."""
+    def review(self, jobs: dict[int, Job], working: Bools, tick: int) -> int:
+        """End the walks of those who can do better, so that they plan again. Returns work to be charged."""
         self._chooser.step(tick)
         review, phase = divmod(tick, REVIEW_TICKS)
         if phase == DETOURS_TICK:
@@ -44,7 +45,8 @@ class Retargeting:
         elif phase == WAITING_TICK:
             self._end_waits(jobs, working, review)
         elif phase == EXCHANGE_TICK and review % RARELY == 0:
-            self._exchange_in_crowds(jobs, working)
+            return WORK_PER_EXCHANGE * self._exchange_in_crowds(jobs, working)
+        return 0
 
     def _avoid_detours(self, jobs: dict[int, Job], working: Bools, tick: int) -> None:
         approach = self._approach
@@ -58,13 +60,16 @@ class Retargeting:
             if self._spreads(row, job := jobs[row]) and self._chooser.factory(row, job) is not job.target:
                 self._approach.walking[row] = False
 
-    def _exchange_in_crowds(self, jobs: dict[int, Job], working: Bools) -> None:
-        approach = self._approach
+    def _exchange_in_crowds(self, jobs: dict[int, Job], working: Bools) -> int:
+        """Returns how many workers took part."""
+        approach, count = self._approach, 0
         outbound = working & approach.walking & approach.far & (self._units.load == 0)
         for crowd in self._exchange.crowds((outbound & np.isnan(approach.waypoint)).nonzero()[0]):
             self._exchange.exchange(
                 [row for row in crowd.tolist() if self._may_exchange(row, jobs[row])], jobs
             )
+            count += len(crowd)
+        return count
 
     def _may_exchange(self, row: int, job: Job) -> bool:
         """Whether the unit walks to its target, could as well take another, and has met no detour yet."""
