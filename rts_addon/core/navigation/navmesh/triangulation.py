@@ -101,9 +101,9 @@ class Triangulation:
         """Return a key that sorts points strip by strip. Work in that order has few cache misses."""
         return point.real // (SWEEP_RADII * self.unit_radius), point.imag
 
-    def locate(self, point: complex) -> Triangle:
-        """Return the triangle that holds the point, lowest site first."""
-        return canonical(*self._walk(*self.rounded(point)))
+    def locate(self, point: complex, near: int | None = None) -> Triangle:
+        """Return the triangle that holds the point, lowest site first. A site `near` it speeds that up."""
+        return canonical(*self._walk(*self.rounded(point), near))
 
     def _new_site(self, position: complex, radius: float) -> int:
         if not self._free_sites:
@@ -118,10 +118,10 @@ class Triangulation:
         self._lift[site] = x * x + y * y - weight
         return site
 
-    def _walk(self, x: int, y: int) -> Triangle:
+    def _walk(self, x: int, y: int, near: int | None = None) -> Triangle:
         """Locate a rounded point by walking across triangles from a nearby site."""
         xs, ys, fan = self.x, self.y, self.fan
-        a = self._site_near(x, y)
+        a = self._site_near(x, y) if near is None else near
         b, c = next(iter(fan[a].items()))
         if (xs[b] - xs[a]) * (y - ys[a]) < (ys[b] - ys[a]) * (x - xs[a]):
             a, b, c = b, a, fan[b][a]

@@ -70,6 +70,7 @@ class Pathfinder:
     ) -> Bools:
         """Whether each point is reachable from `start`. Neighbouring points in the open share one lookup."""
         _, first, group = np.unique(index.open_runs(points, radius), return_index=True, return_inverse=True)
+        self.work += len(first)
         return np.array(self.region(mesh, start, radius).contains(mesh, points[first]), bool)[group]
 
     def _cached_region(self, mesh: NavMesh, start: complex, radius: float) -> Region | None:

@@ -33,7 +33,13 @@ class Region:
                     pending.append(beyond)
 
     def contains(self, mesh: NavMesh, points: Points) -> list[bool]:
-        return [mesh.locate(point) in self.triangles for point in points.tolist()]
+        found: list[bool] = []
+        near, steps = None, np.abs(np.diff(points, prepend=points[:1])).tolist()
+        for point, step in zip(points.tolist(), steps, strict=True):  # most are on rings, in order
+            triangle = mesh.locate(point, near if step < 4 * self._radius else None)
+            found.append(triangle in self.triangles)
+            near = triangle[-1]
+        return found
 
     def boundary_sites(self, mesh: NavMesh) -> Points:
         return np.array([mesh.position[site] for site, _ in self.boundary], complex)

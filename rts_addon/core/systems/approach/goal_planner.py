@@ -24,7 +24,7 @@ MAX_BACKOFF = 3  # a unit that is held up again and again waits up to this many 
 CROWD_SIZE, CROWD_RADII = 7, 5.5  # a crowd is this many units within this many radii
 WAYPOINT_RADII = 8.0  # a waypoint is passed at this distance, so that a crowd does not converge on it
 PROBES, PROBES_PER_UNIT = 4, 0.002  # rings that one batch may test against the walls
-WORK_PER_GOAL = 2  # as `WorkBudget` counts it; a batch may take a whole tick's allowance
+WORK_PER_GOAL = 3  # as `WorkBudget` counts it; a batch may take a whole tick's allowance
 LEAD_SECONDS = 0.8  # how far ahead of a fleeing target a unit aims
 
 
