@@ -38,6 +38,7 @@ from .systems.jobs.escorts import EscortSystem
 from .systems.jobs.job_system import JobSystem
 from .systems.jobs.sites import SiteRegistry, ground_taken
 from .systems.orders.dispatch import OrderDispatcher
+from .systems.orders.order_batches import in_batches
 from .systems.research.research_state import ResearchState
 from .systems.spawning.spawner import Spawner
 from .systems.triggers.actions import TriggerActions
@@ -169,12 +170,12 @@ class Game(UnitState):
         self.dispatch.rally_new_units()
 
     def _execute_orders(self, orders: list[Order]) -> None:
-        for order in self.dispatch.batcher.start(orders) if orders else ():
-            self._execute(order)
+        for batch in in_batches(orders) if orders else ():
+            self._execute(*batch)
         self.crowd.budget.charge(len(orders))  # each takes about as long as a mesh edge
 
-    def _execute(self, order: Order) -> None:
-        self.dispatch.execute(order)
+    def _execute(self, *orders: Order) -> None:
+        self.dispatch.execute(*orders)
         while self.dispatch.edits:
             self._apply_edit(self.dispatch.edits.pop(0))
         self._stop_teleported_units()

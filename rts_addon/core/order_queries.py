@@ -1,5 +1,7 @@
 """The queries about what units and teams can be ordered to do. `World` inherits them."""
 
+import numpy as np
+
 from . import reports
 from .base.arrays import Bools, Floats, Ints
 from .base.spelling import NameDict
@@ -51,7 +53,8 @@ class OrderQueries(BuildingQueries):
         """The valid jobs that this Job Factory or unit has for any of the named units."""
         offers, units = self.game.dispatch.offers, self.game.units
         found = offers.find(target)
-        return [] if found is None else list(offers.jobs_at(units.rows(names), found))
+        rows = units.rows(names)
+        return list(dict(offers.jobs_at(rows, [found], np.zeros(len(rows), int))))
 
     def plan_slots(self, move: Move) -> Floats:
         """[units, 3]: where each would stand after that move."""

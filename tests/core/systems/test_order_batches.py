@@ -48,6 +48,12 @@ def test_the_systems_are_called_as_often_for_many_orders_as_for_few():
     assert lines_of_cancelling(40) == lines_of_cancelling(2) > 0
 
 
+def test_two_units_that_are_told_together_to_follow_each_other_do_not_both():
+    world = world_of(unit("a", 0, 0, offers=["follow"]), unit("b", 6, 0, offers=["follow"]))
+    world.game.step([Target(("a",), "b"), Target(("b",), "a")])
+    assert world.units.activity[1] == Activity.MOVE != world.units.activity[0]
+
+
 def test_a_batch_plays_as_its_orders_do_one_by_one(monkeypatch):
     def play():
         world = world_of(

@@ -2,10 +2,13 @@
 
 `ORDER_HANDLERS`, at the end of this file, has one row for each class of order. The dispatcher does what all
 orders share: it finds the living units, queues the order if that was asked for, and cancels what it replaces.
+A handler gets a batch of orders, which is mostly a batch of one.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -32,7 +35,6 @@ from ...scenario.orders import (
     Use,
 )
 from ...scenario.rule_registry import Rules
-from ...scenario.rules import job_types
 from ...scenario.rules.skills import STANCES
 from ...state.activity import BUSY, Activity
 from ...state.order_queue import OrderQueue
@@ -51,8 +53,9 @@ from .attack_moves import AttackMoves
 from .current_orders import CurrentOrders
 from .job_offers import JobOffers
 from .move_orders import MoveOrders
-from .order_batches import OrderBatcher
+from .order_batches import OrderBatch
 from .route_following import RouteFollower
+from .target_orders import TargetOrders
 
 QUEUED_PER_TICK = 200  # the most units that start on a queued order in one tick
 
@@ -88,27 +91,34 @@ class OrderDispatcher:
         self._routes = RouteFollower(units, crowd, log)
         systems = self.move_orders, job_system, combat, escorts, abilities, self._attack_moves, self._routes
         self.current = CurrentOrders(units, queue, crowd, combat, self._routes, systems)
-        self.batcher = OrderBatcher(
-            units, crowd, self.current, self.offers, self.move_orders, self._attack_moves, combat, job_system
+        self._targets = TargetOrders(
+            units,
+            rules,
+            self.current,
+            self.offers,
+            self.move_orders,
+            self._attack_moves,
+            combat,
+            escorts,
+            job_system,
+            log,
         )
 
-    def execute(self, order: Order) -> None:
-        """Start an order or queue it. One whose units are all dead does nothing."""
-        if not (handler := ORDER_HANDLERS.get(type(order))):
-            raise NotImplementedError(f"{type(order).__name__} orders have no row in ORDER_HANDLERS")
-        if not hasattr(order, "units"):
-            handler.start(self, NO_ROWS, order)
+    def execute(self, *orders: Order) -> None:
+        """Start or queue an order, or a list from `in_batches`. One whose units are all dead does nothing."""
+        if not (handler := ORDER_HANDLERS.get(type(first := orders[0]))):
+            raise NotImplementedError(f"{type(first).__name__} orders have no row in ORDER_HANDLERS")
+        if not hasattr(first, "units"):
+            handler.start(self, OrderBatch.of(first, NO_ROWS))
             return
-        if not len(rows := self._units.rows(order.units)):
+        if not len((batch := OrderBatch.given(self._units, orders)).rows):
             return
-        if handler.warn:
-            handler.warn(self, rows, order)
-        if getattr(order, "queue", False):
-            handler.enqueue(self, rows, order)
+        if getattr(first, "queue", False):
+            handler.enqueue(self, batch.rows, first)
             return
-        if hasattr(order, "queue"):  # an order that could have waited its turn replaces the whole queue
-            self._queue.clear(rows)
-        handler.start(self, rows, order)
+        if hasattr(first, "queue"):  # an order that could have waited its turn replaces the whole queue
+            self._queue.clear(batch.rows)
+        handler.start(self, batch)
 
     def rally_new_units(self) -> None:
         """Send the units that have just come from spawn points to their rally points."""
@@ -127,19 +137,29 @@ class OrderDispatcher:
         if not np.count_nonzero(free := self._queue.has_orders & ~self._units.doing(BUSY)):
             return
         free &= ~(self._crowd.travelling | self._units.fighting)
+        starting: dict[type, dict[int, Queueable]] = defaultdict(dict)
         for row in free.nonzero()[0][:QUEUED_PER_TICK].tolist():
             order = self._queue.pop(row)
             if not any(map(self.offers.is_gone, order.KIND.entities(order))):
-                ORDER_HANDLERS[type(order)].start(self, np.array([row]), order)
+                starting[type(order)][row] = order
+        for kind, orders in starting.items():
+            batch = OrderBatch(list(orders.values()), np.array(list(orders)), np.arange(len(orders)))
+            ORDER_HANDLERS[kind].start(self, batch)
 
     # The handlers. `rows` are the order's living units.
 
-    def _move(self, rows: Ints, order: Move) -> None:
-        self.current.cancel(rows)
-        if order.attack:
-            self._attack_moves.begin(rows, order)
-        else:
-            self._march(rows, order)
+    def _move(self, batch: OrderBatch[Move]) -> None:
+        """Start the moves of single units all at once. A group has a formation to plan."""
+        self.current.cancel(batch.rows)
+        alone = np.array([len(order.units) == 1 for order in batch.orders])[batch.order_of]
+        if len(rows := batch.rows[alone]):
+            moves = [batch.orders[index] for index in batch.order_of[alone].tolist()]
+            self._units.activity[rows] = Activity.MOVE
+            self.move_orders.march_each(rows, moves)
+            if any(attacks := [move.attack for move in moves]):
+                self._attack_moves.adopt_each(rows[attacks], compress(moves, attacks))
+        for rows, order in batch.each((~alone).nonzero()[0]):
+            (self._attack_moves.begin if order.attack else self._march)(rows, order)
 
     def _march(self, rows: Ints, order: Move) -> None:
         self._units.activity[rows] = Activity.MOVE
@@ -154,9 +174,9 @@ class OrderDispatcher:
         self.current.cancel(rows)
         self._routes.resume(rows)
 
-    def _stop(self, rows: Ints, _order: Stop) -> None:
-        self.current.cancel_all(rows)
-        self._crowd.halt(rows)
+    def _stop(self, batch: OrderBatch[Stop]) -> None:
+        self.current.cancel_all(batch.rows)
+        self._crowd.halt(batch.rows)
 
     def _set_stance(self, rows: Ints, order: Stance) -> None:
         self._units.stance[rows] = STANCES.index(order.stance)
@@ -188,51 +208,14 @@ class OrderDispatcher:
     def _edit(self, _rows: Ints, order: Edit) -> None:
         self.edits.append(order.edit)
 
-    def _take_jobs(self, rows: Ints, order: Target) -> None:
-        if (target := self.offers.find(order.target)) is None:
-            self._log.report_problem(
-                self._units.ids[rows[0]], f"{order.target} is not there, or not any more"
-            )
-            return
-        jobs = self.offers.jobs_at(rows, target)
-        for job, takers in jobs.items():
-            if job == job_types.ATTACK:
-                assert isinstance(target, int)
-                self.current.cancel(takers, keep=self._combat)
-                self._combat.assign(takers, np.full(len(takers), target))
-            elif (result := self._rules.job_types[job].result) in job_types.ESCORTS:
-                self.current.cancel(takers)
-                self._escorts.assign(takers, target, job, result)
-            else:
-                self.current.cancel(takers, keep=self._job_system)
-                self._job_system.assign(takers, [self.offers.workplace(target)] * len(takers), job)
-        if sum(map(len, jobs.values())) == len(rows):
-            return
-        # With no valid job there, a right click is a move.
-        staying = np.concatenate([[target] if isinstance(target, int) else [], *jobs.values()])
-        others = rows[~np.isin(rows, staying)]
-        unarmed = others[self._units.damage[others] == 0]
-        if (
-            len(unarmed)
-            and isinstance(target, int)
-            and self._combat.can_attack(self._units.rows(order.units), target).any()
-        ):
-            self.current.cancel(unarmed)
-            self._attack_moves.accompany(unarmed, order)
-            others = np.setdiff1d(others, unarmed)
-        if len(others):
-            self._move(others, Move((), self.offers.place_of(target)))
-            self.move_orders.suppress_warning(others)  # the target stands on that very point
-
-    def _warn_if_no_job(self, rows: Ints, order: Target) -> None:
-        if fault := self.offers.why_only_walks(rows, order.target):
-            self._log.report_problem(self._units.ids[rows[0]], fault)
+    def _take_jobs(self, batch: OrderBatch[Target]) -> None:
+        self._targets.start(batch)
 
     def _enqueue(self, rows: Ints, order: Queueable) -> None:
         """Queue the order for all of its units, or start it now if all of them are idle."""
         order = replace(order, queue=False)
         if self.current.idle()[rows].all():
-            ORDER_HANDLERS[type(order)].start(self, rows, order)
+            ORDER_HANDLERS[type(order)].start(self, OrderBatch.of(order, rows))
         else:
             for row in rows.tolist():
                 self._queue.push(row, order)
@@ -241,7 +224,7 @@ class OrderDispatcher:
         if not order.attack and not self.current.engaged()[rows].any():
             self._march(rows, order)  # a waypoint, which the group passes together
         elif self.current.idle()[rows].all():
-            self._move(rows, replace(order, queue=False))
+            self._move(OrderBatch.of(replace(order, queue=False), rows))
         else:
             # They will come free one by one, so each is told its formation slot now.
             slots = self.move_orders.plan_slots(rows, order).tolist()
@@ -257,31 +240,45 @@ class OrderDispatcher:
         if not self._attack_moves.extend(rows, order):
             self._enqueue(rows, order)
 
+    def _enqueue_target(self, rows: Ints, order: Target) -> None:
+        self._targets.warn_if_no_job(rows, order)  # now, and not when its turn comes
+        self._enqueue(rows, order)
 
-Handler = Callable[[OrderDispatcher, Ints, Any], None]
+
+Handler = Callable[[OrderDispatcher, Ints, Any], None]  # of one order and its rows
+BatchHandler = Callable[[OrderDispatcher, OrderBatch[Any]], None]
 
 
 @dataclass(frozen=True)
 class OrderHandler:
-    """How one class of order is carried out. Each function takes the dispatcher, the rows and the order."""
+    """How one class of order is carried out."""
 
-    start: Handler
+    start: BatchHandler
     enqueue: Handler = OrderDispatcher._enqueue  # called in place of `start` if the order's `queue` is set
-    warn: Handler | None = None  # called when the order is given, even if it is then queued
+
+
+def one_by_one(handler: Handler) -> BatchHandler:
+    """Adapt a handler that takes one order at a time. An order that has no units gets no rows."""
+
+    def start(dispatcher: OrderDispatcher, batch: OrderBatch[Any]) -> None:
+        for rows, order in batch.each() if len(batch.orders) > 1 else [(batch.rows, batch.orders[0])]:
+            handler(dispatcher, rows, order)
+
+    return start
 
 
 ORDER_HANDLERS: dict[type, OrderHandler] = {
     Move: OrderHandler(OrderDispatcher._move, enqueue=OrderDispatcher._enqueue_move),
-    Target: OrderHandler(OrderDispatcher._take_jobs, warn=OrderDispatcher._warn_if_no_job),
-    Patrol: OrderHandler(OrderDispatcher._patrol, enqueue=OrderDispatcher._enqueue_patrol),
-    Resume: OrderHandler(OrderDispatcher._resume),
+    Target: OrderHandler(OrderDispatcher._take_jobs, enqueue=OrderDispatcher._enqueue_target),
     Stop: OrderHandler(OrderDispatcher._stop),
-    Stance: OrderHandler(OrderDispatcher._set_stance),
-    Use: OrderHandler(OrderDispatcher._use_ability),
-    Research: OrderHandler(OrderDispatcher._start_research),
-    Spawn: OrderHandler(OrderDispatcher._spawn),
-    Train: OrderHandler(OrderDispatcher._train),
-    Rally: OrderHandler(OrderDispatcher._rally),
-    Build: OrderHandler(OrderDispatcher._build, enqueue=OrderDispatcher._build),
-    Edit: OrderHandler(OrderDispatcher._edit),
+    Patrol: OrderHandler(one_by_one(OrderDispatcher._patrol), enqueue=OrderDispatcher._enqueue_patrol),
+    Resume: OrderHandler(one_by_one(OrderDispatcher._resume)),
+    Stance: OrderHandler(one_by_one(OrderDispatcher._set_stance)),
+    Use: OrderHandler(one_by_one(OrderDispatcher._use_ability)),
+    Research: OrderHandler(one_by_one(OrderDispatcher._start_research)),
+    Spawn: OrderHandler(one_by_one(OrderDispatcher._spawn)),
+    Train: OrderHandler(one_by_one(OrderDispatcher._train)),
+    Rally: OrderHandler(one_by_one(OrderDispatcher._rally)),
+    Build: OrderHandler(one_by_one(OrderDispatcher._build), enqueue=OrderDispatcher._build),
+    Edit: OrderHandler(one_by_one(OrderDispatcher._edit)),
 }

@@ -1,5 +1,7 @@
 """Decides what a right click on a Job Factory or a unit means: which job each selected unit takes there."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
 from ...base.arrays import Bools, Ints
@@ -7,7 +9,7 @@ from ...base.known_names import label_of
 from ...base.schema import Place
 from ...scenario.rule_registry import Rules
 from ...scenario.rules import job_types
-from ...state.units import Units
+from ...state.units import NOBODY, Units
 from ..combat.combat_system import CombatSystem
 from ..jobs.escorts import EscortSystem
 from ..jobs.job_system import JobSystem
@@ -50,21 +52,31 @@ class JobOffers:
         target = self.find(name)
         return not (self._units.alive[target] if isinstance(target, int) else target and target.present)
 
-    def jobs_at(self, rows: Ints, target: FactorySite | int) -> dict[str, Ints]:
-        """Return the valid jobs at the target, each with the units that would take it."""
-        units, found = self._units, {}
-        offered: tuple[str, ...]
-        if isinstance(target, FactorySite):
-            offered = (target.spec.job,) if target.has_work else ()
-        else:
-            found[job_types.ATTACK] = rows[self._combat.can_attack(rows, target)]
-            offered = units.offers(target) if units.alive[target] else ()
-            rows = rows[units.friends(rows, target) & (rows != target)]
-        for job in offered:
-            able = self._can_take(rows, target, job)
-            found[job] = np.append(found.get(job, rows[:0]), rows[able])
-            rows = rows[~able]
-        return {job: takers for job, takers in found.items() if len(takers)}
+    def jobs_at(
+        self, rows: Ints, targets: Sequence[FactorySite | int | None], target_of: Ints
+    ) -> Iterator[tuple[str, Ints]]:
+        """Yield valid jobs, each with the units that would take it, as indices into `rows`.
+
+        `target_of` has an index into `targets` for each row. A job may come again for another target. The
+        caller may assign each job before it takes the next, so that no two units come to follow each other.
+        """
+        units = self._units
+        other = np.array([each if isinstance(each, int) else NOBODY for each in targets])[target_of]
+        if len(at := (other != NOBODY).nonzero()[0]):
+            if len(attackers := at[self._combat.can_attack(rows[at], other[at])]):
+                yield job_types.ATTACK, attackers
+            at = at[units.friends(rows[at], other[at]) & (rows[at] != other[at]) & units.alive[other[at]]]
+        for friend in dict.fromkeys(other[at].tolist()):
+            left = at[other[at] == friend]
+            for job in units.offers(friend):
+                if np.count_nonzero(able := self._can_take(rows[left], job, friend)):
+                    yield job, left[able]
+                left = left[~able]
+        work = [each.spec.job if isinstance(each, FactorySite) and each.has_work else "" for each in targets]
+        for job in filter(None, dict.fromkeys(work)):
+            at = np.array([each == job for each in work])[target_of].nonzero()[0]
+            if len(at := at[self._can_take(rows[at], job)]):
+                yield job, at
 
     def why_only_walks(self, rows: Ints, name: str) -> str:
         """Return a warning if none of these units can do this Job Factory's work. Empty if one can.
@@ -84,10 +96,11 @@ class JobOffers:
             f"{label_of(site.spec.job, site.kind)} is not among its type's jobs, so it only walks to {name}"
         )
 
-    def _can_take(self, rows: Ints, target: FactorySite | int, job: str) -> Bools:
+    def _can_take(self, rows: Ints, job: str, friend: int | None = None) -> Bools:
+        """Whether each unit can take a job that this friend offers, or else a Job Factory."""
         units = self._units
         if self._rules.job_types[job].result in job_types.ESCORTS:
-            leaders = self._escorts.leaders_of(target) if isinstance(target, int) else []
+            leaders = [] if friend is None else self._escorts.leaders_of(friend)
             return (units.speed[rows] > 0) & ~np.isin(rows, leaders)
-        needed = not isinstance(target, int) or units.health[target] < units.full_health[target]
+        needed = friend is None or units.health[friend] < units.full_health[friend]
         return self._job_system.can_take(rows, job) & needed
