@@ -17,6 +17,7 @@ from .vectors import TINY, length
 
 BRAKING = 0.7  # share of its acceleration with which a unit plans to stop
 OVERSHOOT = 1.5  # radii past a corner within which it could stop; only a very fast unit brakes for that
+STILL = 0.02  # share of the pace; a slower course, sidestep or push counts as none, so that crowds settle
 JAMMED_AFTER = 0.6  # seconds without headway after which a unit counts as stuck
 
 # The columns that need not be copied both ways for each tick of steering (see `WorkingSet`).
@@ -95,7 +96,7 @@ class AgentState(NarrowState):
     giving_way = per_unit(False)  # to a unit that has the right of way
     making_room = per_unit(0j)  # unit vector along which it does so; zero while it waits
     bypass_angle = per_unit(0.0)  # radians that it turns to pass units that will not yield
-    at_blocker = per_unit(False)  # it has reached such a unit
+    stalled_at_blocker = per_unit(False)  # at such a unit, at any time since `Roadblocks` last looked
     # It has reached such a unit, which stands on its steering target.
     steer_target_blocked = per_unit(False)
     # Radii that it could have walked while separation pushed it, idle.

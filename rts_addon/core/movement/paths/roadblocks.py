@@ -14,13 +14,13 @@ from ...base.clock import DECISION_TICKS
 from ...base.geometry2d import Points, nearest_on
 from ...navigation.geometry.level import Medium, Obstacle
 from ...navigation.navigator import Navigator
-from ..common.agent_state import JAMMED_AFTER, AgentState, PathStatus
+from ..common.agent_state import AgentState, PathStatus
 from ..common.avoidance_priority import has_priority
 from ..common.broad_phase import pairs_between
 from ..common.navigator_queries import SWEEP_RADIUS, FoundPath, find_path
 from ..common.vectors import length
 
-CHECK_TICKS = 2 * DECISION_TICKS  # often enough to catch a unit that paces to and fro along a roadblock
+CHECK_TICKS = 2 * DECISION_TICKS  # so soon after it has stalled, a unit is still at the roadblock
 RETRY_TICKS = 90  # after looking in vain
 MAX_UNITS = 96  # in all of a team's roadblocks
 
@@ -56,7 +56,8 @@ class Roadblocks:
             moved = length(agents.position[block.rows] - block.points) > bodies.radius[block.rows]
             if (moved | ~bodies.solid[block.rows]).any():
                 del self._of_team[team]
-        stalled = (agents.travelling & agents.at_blocker & (agents.stall_time > JAMMED_AFTER)).nonzero()[0]
+        stalled = (agents.travelling & agents.stalled_at_blocker).nonzero()[0]
+        agents.stalled_at_blocker[:] = False
         stalled = stalled[agents.mobility.medium[stalled] == int(Medium.LAND)]
         for team in distinct(bodies.team[stalled]):
             if tick >= self._retry_at.get(team, 0):

@@ -12,6 +12,7 @@ from ...base.arrays import Floats, largest, same
 from ...base.clock import DECISION_TICKS, DT
 from ...base.geometry2d import Points, to_pairs
 from ...base.unit_table import per_unit
+from ..common.agent_state import STILL
 from ..common.mobility import ACCELERATION_TIME
 from ..common.narrowing import NarrowState
 from ..common.vectors import ONE, TINY, ZERO, clamp_length, length
@@ -21,6 +22,7 @@ from .model import SteeringAgents, SteeringModel
 from .pairs import NeighbourPairs
 from .queueing import update_queueing
 from .right_of_way import RightOfWay
+from .separation import GOAL_FOCUS
 from .traffic import following_speed_share, keep_right_bias, lane_turn
 
 PLAN_DISTANCE = 1.0  # radii that the fastest unit walks between two plans
@@ -28,8 +30,6 @@ AVOIDANCE_SMOOTHING = 0.3  # share of a change that is applied per tick
 MAX_AVOIDANCE = 2.0  # factor on the pace; more than 1 turns a unit by more than 45 degrees
 BIAS_SMOOTHING = 0.15
 MAX_BIAS_ANGLE = 1.3  # radians to the right, at full bias
-NEGLIGIBLE = 0.01  # share of the maximum below which avoidance or bias is set to zero
-GOAL_FOCUS = 2.0  # radii from the goal within which avoidance fades out
 
 
 class AnticipateSteering(SteeringModel, NarrowState):
@@ -118,7 +118,7 @@ class AnticipateSteering(SteeringModel, NarrowState):
         is_free = (agents.bypass_angle == ZERO) & ~self._right_of_way.has_ticket
         bias = keep_right_bias(agents, desired, speed, pairs, self._right_bias) * is_free
         self._right_bias += (bias - self._right_bias) * smoothing
-        self._right_bias *= self._right_bias > NEGLIGIBLE
+        self._right_bias *= self._right_bias * MAX_BIAS_ANGLE > STILL
         self._lane += (lane_turn(agents, self._neighbours, desired) * is_free - self._lane) * smoothing
         # float32 sines are far faster.
         turn = (agents.bypass_angle + self._lane - MAX_BIAS_ANGLE * self._right_bias).astype(np.float32)
@@ -133,4 +133,4 @@ class AnticipateSteering(SteeringModel, NarrowState):
         size = length(avoidance)
         avoidance *= np.minimum(size, MAX_AVOIDANCE * agents.pace) * fade / (size + TINY)
         self._avoidance += (avoidance - self._avoidance) * (1 - (1 - AVOIDANCE_SMOOTHING) ** self._interval)
-        self._avoidance *= length(self._avoidance) > NEGLIGIBLE * agents.pace
+        self._avoidance *= length(self._avoidance) > STILL * agents.pace

@@ -10,7 +10,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.geometry2d import Points, spread
 from ...base.unit_table import per_unit
-from ..common.agent_state import AgentState
+from ..common.agent_state import JAMMED_AFTER, AgentState
 from ..common.avoidance_priority import has_priority
 from ..common.narrowing import NarrowState
 from ..common.vectors import TINY, length, normalize_or_zero
@@ -24,7 +24,6 @@ SIDE_BIAS = 3.0  # radians of extra turn that a unit accepts to stay on its side
 SIDE_MEMORY = 4.0  # radii of walking straight after which the side is forgotten
 INTO_WALL = 0.2  # sine of the angle at which a direction runs into a touched wall
 MAX_DISCS = 9  # that stand in for one capsule
-BLOCKED_COST = 100.0  # costs more than any turn
 
 _ALL, _HALF, _ONE = np.uint64(2**DIRECTIONS - 1), np.uint64(DIRECTIONS // 2), np.uint64(1)
 
@@ -44,9 +43,9 @@ class BlockerAvoidance(NarrowState):
         self._turned_at[rows] = self._agents.position[rows]
 
     def choose(self, desired: Points, look_ahead: float) -> None:
-        """Set each unit's `bypass_angle`, `at_blocker` and `steer_target_blocked`."""
+        """Set each unit's `bypass_angle`, `stalled_at_blocker` and `steer_target_blocked`."""
         agents = self._agents
-        agents.bypass_angle[:] = agents.at_blocker[:] = agents.steer_target_blocked[:] = 0
+        agents.bypass_angle[:] = agents.steer_target_blocked[:] = 0
         if agents.all_yield:
             return
         rows, others = self._blockers()
@@ -71,17 +70,14 @@ class BlockerAvoidance(NarrowState):
         """Take the nearest direction in the bit masks `free`. A unit with none goes straight on."""
         agents = self._agents
         lefts, rights = free >> _HALF, free & (_ALL >> _HALF) & ~_ONE
-        left = _highest_bit(lefts & (~lefts + _ONE)) * ANGLE_STEP
-        right = (DIRECTIONS // 2 - _highest_bit(rights)) * ANGLE_STEP
-        recent = (
-            length(agents.position[rows] - self._turned_at[rows]) < SIDE_MEMORY * agents.bodies.radius[rows]
-        )
-        grazes = np.minimum(np.where(lefts, left, np.pi), np.where(rights, right, np.pi)) <= 2 * ANGLE_STEP
-        side = np.sign(self._last_turn[rows]) * (recent & ~grazes)
-        goes_left = left - SIDE_BIAS * side + BLOCKED_COST * (lefts == 0) < right + BLOCKED_COST * (
-            rights == 0
-        )
-        turn = np.where(goes_left | (left == 0), left * (lefts != 0), -right * (rights != 0))
+        left = np.where(lefts, _highest_bit(lefts & (~lefts + _ONE)) * ANGLE_STEP, np.inf)
+        right = np.where(rights, (DIRECTIONS // 2 - _highest_bit(rights)) * ANGLE_STEP, np.inf)
+        moved = length(agents.position[rows] - self._turned_at[rows])
+        keeps_side = moved < SIDE_MEMORY * agents.bodies.radius[rows]
+        keeps_side &= np.minimum(left, right) > 2 * ANGLE_STEP  # unless it only grazes the blocker
+        goes_left = left - SIDE_BIAS * np.sign(self._last_turn[rows]) * keeps_side < right
+        turn = np.where(goes_left | (left == 0), left, -right)
+        turn[np.isinf(turn)] = 0
         agents.bypass_angle[rows] = self._last_turn[rows] = turn
         self._turned_at[rows] = agents.position[rows]
 
@@ -117,7 +113,8 @@ class BlockerAvoidance(NarrowState):
         reached = (
             length(agents.position[rows] - centre) < ADJACENT * touch + agents.mobility.half_length[rows]
         )
-        agents.at_blocker[rows[reached]] = agents.steer_target_blocked[rows[covered & reached]] = True
+        agents.steer_target_blocked[rows[covered & reached]] = True
+        agents.stalled_at_blocker[rows[reached & (agents.stall_time[rows] > JAMMED_AFTER)]] = True
 
     def _blocked_sectors(
         self, rows: Ints, others: Ints, centre: Points, desired: Points, look_ahead: float

@@ -6,7 +6,7 @@ from ...base.arrays import Floats, Ints, largest
 from ...base.clock import DT
 from ...base.geometry2d import Points, wrapped
 from ...base.unit_table import per_unit
-from ..common.agent_state import AgentState
+from ..common.agent_state import STILL, AgentState
 from ..common.narrowing import NarrowState
 from ..common.settings import MovementSettings
 from ..common.vectors import ONE, TINY, ZERO, length
@@ -18,7 +18,6 @@ MIN_TURN_RATE = 0.1  # radians a second, so that easing ends
 HYSTERESIS_TICKS = 9  # ticks after a turn in which a unit does not turn back
 HYSTERESIS_TURN_RATE = 0.3  # radians a second; slower turning starts no hysteresis
 COURSE_SMOOTHING = 0.4  # share of a change in velocity that the course takes up in a tick
-STILL = 0.02  # share of the pace from which a walking unit turns to its course
 IDLE_TURN_SPEED = 0.2  # the same for an idle unit that is making room
 WIDE_TURN = 0.7  # radians left to turn, from which a unit is slow for that reason
 ALIGNED = 1e-6  # radians

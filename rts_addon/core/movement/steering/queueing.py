@@ -10,8 +10,7 @@ from ...base.geometry2d import dot
 from ..common.agent_state import AgentState
 from ..common.vectors import normalize_or_zero
 from .pairs import NeighbourPairs
-
-AHEAD = 0.6  # cosine of the angle within which a neighbour counts as ahead
+from .traffic import AHEAD
 
 
 def update_queueing(agents: AgentState, pairs: NeighbourPairs) -> None:

@@ -7,14 +7,13 @@ import numpy as np
 
 from ...base.clock import DT
 from ...base.geometry2d import Points
-from ..common.agent_state import AgentState
+from ..common.agent_state import STILL, AgentState
 from ..common.avoidance_priority import has_priority
 from ..common.settings import MovementSettings
 from ..common.vectors import length, saturate, sum_by_row
 from .pairs import NeighbourPairs
 
-FADE_DISTANCE = 3.0  # radii from its goal within which a unit accepts closer neighbours
-MIN_IDLE_PUSH = 0.02  # a standing unit ignores a weaker push, so that a crowd comes to rest
+GOAL_FOCUS = 3.0  # radii from its goal within which separation and avoidance fade out
 JOSTLE_LIMIT = 15.0  # radii of jostling after which an idle unit's push fades, to nothing at twice this
 
 
@@ -28,8 +27,8 @@ def separation(agents: AgentState, pairs: NeighbourPairs, settings: MovementSett
     if not agents.all_yield:
         pushes *= ~has_priority(agents, rows, np.concatenate([second, first]))
     total = sum_by_row(rows, pushes, agents.count)
-    weight = np.minimum(agents.goal_distance**2 * (1 / FADE_DISTANCE**2), agents.walking & ~agents.queueing)
-    idle = (~(agents.walking | agents.at_work) & (length(total) > MIN_IDLE_PUSH)).nonzero()[0]
+    weight = np.minimum(agents.goal_distance**2 * (1 / GOAL_FOCUS**2), agents.walking & ~agents.queueing)
+    idle = (~(agents.walking | agents.at_work) & (length(total) > STILL)).nonzero()[0]
     if len(idle) and len(idle := idle[agents.jostle_distance[idle] < 2 * JOSTLE_LIMIT]):
         agents.jostle_distance[idle] += agents.pace[idle] * DT / agents.bodies.radius[idle]
         weight[idle] = saturate(2 - agents.jostle_distance[idle] / JOSTLE_LIMIT)
