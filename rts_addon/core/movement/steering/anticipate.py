@@ -4,6 +4,7 @@ It combines time-to-collision avoidance (`collision_avoidance.py`), bypassing of
 (`blocker_avoidance.py`), following, keeping right and lanes (`traffic.py`), queueing (`queueing.py`) and the
 right of way (`right_of_way.py`). These are planned every one to three ticks, which is cheaper and steadier
 than planning in every tick. A plan leaves each unit a factor and an offset for its desired velocity.
+The right of way and the flow of traffic change slowly, so they take turns, each in every other plan.
 """
 
 import numpy as np
@@ -52,7 +53,7 @@ class AnticipateSteering(SteeringModel, NarrowState):
         self._agents, self._neighbours = agents, neighbours
         self._blockers = BlockerAvoidance(agents, neighbours)
         self._right_of_way = RightOfWay(agents, neighbours, navigator)
-        self._ticks_to_plan = self._interval = 0
+        self._ticks_to_plan = self._interval = self._plans = 0
 
     def needs_separation(self) -> bool:
         """Walkers keep their push from one plan to the next. Idle units would overshoot with an old one."""
@@ -68,7 +69,9 @@ class AnticipateSteering(SteeringModel, NarrowState):
         if self._ticks_to_plan <= 0:
             pairs = self._neighbours.in_steering_range()
             update_queueing(agents, pairs)
-            self._right_of_way.update(self._interval)
+            self._plans += 1
+            if self._plans % 2:
+                self._right_of_way.update(2 * self._interval)
         desired, speed = agents.desired_motion()
         if self._ticks_to_plan <= 0:
             self._plan(desired, speed, pairs)
@@ -113,13 +116,15 @@ class AnticipateSteering(SteeringModel, NarrowState):
 
     def _rotation(self, desired: Points, speed: Floats, pairs: NeighbourPairs) -> Points:
         """Return the turn of each unit's course that passes blockers, keeps right or joins a lane."""
-        agents, smoothing = self._agents, 1 - (1 - BIAS_SMOOTHING) ** self._interval
+        agents = self._agents
         self._blockers.choose(desired, self.agents.settings.look_ahead)
-        is_free = (agents.bypass_angle == ZERO) & ~self._right_of_way.has_ticket
-        bias = keep_right_bias(agents, desired, speed, pairs, self._right_bias) * is_free
-        self._right_bias += (bias - self._right_bias) * smoothing
-        self._right_bias *= self._right_bias * MAX_BIAS_ANGLE > STILL
-        self._lane += (lane_turn(agents, self._neighbours, desired) * is_free - self._lane) * smoothing
+        if not self._plans % 2:
+            smoothing = 1 - (1 - BIAS_SMOOTHING) ** (2 * self._interval)
+            is_free = (agents.bypass_angle == ZERO) & ~self._right_of_way.has_ticket
+            bias = keep_right_bias(agents, desired, speed, pairs, self._right_bias) * is_free
+            self._right_bias += (bias - self._right_bias) * smoothing
+            self._right_bias *= self._right_bias * MAX_BIAS_ANGLE > STILL
+            self._lane += (lane_turn(agents, self._neighbours, desired) * is_free - self._lane) * smoothing
         # float32 sines are far faster.
         turn = (agents.bypass_angle + self._lane - MAX_BIAS_ANGLE * self._right_bias).astype(np.float32)
         rotation = np.empty(agents.count, complex)

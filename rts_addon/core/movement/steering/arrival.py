@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...base.arrays import Bools, Ints
-from ...base.clock import DECISION_TICKS, DT
+from ...base.clock import DT
 from ...base.geometry2d import dot
 from ...base.unit_table import per_unit
 from ..common.agent_state import AgentState
@@ -12,7 +12,7 @@ from ..common.settings import MovementSettings
 from ..common.vectors import TINY, length
 from .neighbour_list import NeighbourList
 from .pairs import NeighbourPairs
-from .stuck_detector import NEAR_GOAL
+from .stuck_detector import CHECK_TICKS, NEAR_GOAL
 
 # Lengths are in radii, times in seconds.
 ADJACENT = 1.35  # factor on the contact distance within which two units count as adjacent
@@ -66,7 +66,7 @@ class ArrivalMonitor(NarrowState):
 
     def units_to_return(self, settings: MovementSettings) -> Ints:
         """Return the idle units that should now walk back to their spots. Call it at each stuck check."""
-        agents, seconds = self._agents, DECISION_TICKS * DT
+        agents, seconds = self._agents, CHECK_TICKS * DT
         tolerated = np.where(agents.stall_time > BRIEF_WAIT, CLOSE_ENOUGH, DISPLACED)
         away = length(agents.goal - agents.position) / agents.bodies.radius
         agents.displaced = agents.movable & ~agents.walking & (away > tolerated)

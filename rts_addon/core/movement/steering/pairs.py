@@ -63,9 +63,8 @@ NO_PAIRS = NeighbourPairs(NO_ROWS, NO_ROWS, np.zeros(0, complex), np.zeros(0), n
 class PairForces:
     """Sums, per unit, forces along the normals of pairs. Each side of a pair takes its own share."""
 
-    def __init__(self, pairs: NeighbourPairs, of_first: Floats | Bools, of_second: Floats | Bools) -> None:
-        self._vectors = np.array([of_first, of_second], complex) * pairs.normal
-        self._vectors[0] *= -1
+    def __init__(self, pairs: NeighbourPairs, of_first: Floats, of_second: Floats) -> None:
+        self._vectors = np.concatenate([pairs.normal * -of_first, pairs.normal * of_second])
         self._rows = np.concatenate([pairs.first, pairs.second])
         if not FAST_UFUNC_AT:  # one count over interleaved x and y is quicker than one for each coordinate
             self._rows = self._rows.repeat(2) * 2
@@ -73,7 +72,8 @@ class PairForces:
 
     def add(self, push: Floats, total: Points) -> Points:
         """Add each pair's push to `total`, in place, and return it."""
-        parts = (self._vectors * push.astype(complex)).ravel()
+        parts = np.concatenate([push, push], dtype=complex)
+        parts *= self._vectors
         if FAST_UFUNC_AT:
             np.add.at(total, self._rows, parts)
         else:

@@ -29,7 +29,6 @@ from .traffic import AHEAD, OPPOSED
 TICKET_TIME = 1.5  # for which a ticket outlasts its last use
 FUTILE_AFTER = 4.0  # a ticket that leaves its holder jammed for this long is handed back
 WAIT_TIME = 0.7  # for which a unit waits once it is out of the way, as more of the convoy may follow
-ROUND_TIME = 0.15  # the least between two rounds in which it is settled who gives way
 
 
 class RightOfWay(NarrowState):
@@ -46,7 +45,7 @@ class RightOfWay(NarrowState):
     def __init__(self, agents: AgentState, neighbours: NeighbourList, navigator: Navigator) -> None:
         agents.table.attach(self)
         self._agents, self._neighbours, self._navigator = agents, neighbours, navigator
-        self._now = self._next_round = 0.0
+        self._now = 0.0
 
     def update(self, ticks: int) -> None:
         """Hand out tickets, pass them on, and steer those who give way. `ticks` have gone by."""
@@ -59,9 +58,7 @@ class RightOfWay(NarrowState):
         self._end_waits()
         if np.count_nonzero(self.has_ticket):
             heading = normalize_or_zero(agents.steer_target - agents.position) * agents.walking
-            if self._now >= self._next_round:
-                self._next_round = self._now + ROUND_TIME
-                self._negotiate(heading, jammed)
+            self._negotiate(heading, jammed)
             self._make_room(heading)
 
     def _negotiate(self, heading: Points, jammed: Bools) -> None:

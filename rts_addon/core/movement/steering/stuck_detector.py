@@ -15,6 +15,7 @@ from ..common.narrowing import NarrowState
 from ..common.vectors import TINY, length
 from .neighbour_list import NeighbourList
 
+CHECK_TICKS = 2 * DECISION_TICKS
 # Lengths are in radii, times in seconds.
 JAM_SPEED = 0.35  # a unit is jammed that covers less than this share of what it could in `JAMMED_AFTER`
 MIN_PROGRESS = 0.25  # a smaller gain along the path does not reset the stall timer
@@ -41,7 +42,7 @@ class StuckDetector(NarrowState):
 
     def update(self, tick: int) -> Bools | None:
         """Advance the timers and return which units should give up, or None in a tick between two checks."""
-        if tick % DECISION_TICKS != 1:  # usually a planning tick, so the pairs are already computed
+        if tick % CHECK_TICKS != 1:  # usually a planning tick, so the pairs are already computed
             return None
         agents = self._agents
         active = agents.walking & agents.movable
@@ -56,7 +57,7 @@ class StuckDetector(NarrowState):
         enough = (JAM_SPEED * JAMMED_AFTER) * agents.pace * agents.slowing
         held = trying & (length(agents.position - self._anchor) < enough)
         np.copyto(self._anchor, agents.position, where=~held)
-        agents.jam_time = (agents.jam_time + DECISION_TICKS * DT) * held
+        agents.jam_time = (agents.jam_time + CHECK_TICKS * DT) * held
 
     def _time_stalls(self, active: Bools) -> None:
         agents, pairs = self._agents, self._neighbours.in_steering_range()
@@ -70,5 +71,5 @@ class StuckDetector(NarrowState):
             rate[bypassing] = np.where(near, BLOCKED_STALL_RATE, 1)
         rate[agents.manoeuvring] = TRAFFIC_STALL_RATE
         rate[agents.giving_way] = TRAFFIC_STALL_RATE**2
-        agents.stall_time += active * rate * (DECISION_TICKS * DT)
+        agents.stall_time += active * rate * (CHECK_TICKS * DT)
         agents.stall_time *= ~(gained | agents.queueing)
