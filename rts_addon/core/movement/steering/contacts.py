@@ -16,7 +16,7 @@ from .neighbour_list import MAX_SPEED_FACTOR, NeighbourList
 from .pairs import NeighbourPairs, PairForces
 from .wall_collision import WallCollider
 
-MAX_ITERATIONS = 5
+MAX_ITERATIONS = 4  # and twice as many while any pair is crushed
 TOLERANCE = 0.08  # share of the pace; iteration stops once no impulse grows by more
 RELAXATION = 1.8  # over-relaxation; above 2 the iterations diverge
 WARM_START = 0.95  # share of the last tick's impulse with which a contact starts
@@ -78,7 +78,9 @@ class ContactSolver:
 
         release = -impulse  # the change that would take each impulse away
         forces = PairForces(pairs, of_first, of_second)
-        overrun, at_walls = self._overrun(pairs, gap), self._walls.are_touched
+        crushed = (gap < -CRUSHED * pairs.contact_distance).nonzero()[0]
+        overrun = self._overrun(first[crushed], second[crushed]) if len(crushed) else crushed
+        at_walls = self._walls.are_touched
 
         def push(amount: Floats) -> None:
             forces.add(amount, velocity)
@@ -88,7 +90,7 @@ class ContactSolver:
                 velocity[overrun] = clamp_length(velocity[overrun], MAX_SPEED_FACTOR * agents.pace[overrun])
 
         push(impulse)
-        for iteration in range(MAX_ITERATIONS):
+        for iteration in range(MAX_ITERATIONS * (2 if len(crushed) else 1)):
             release -= (change := correction())
             push(change)
             # Walls and top speeds may undo the first push, which only the second iteration shows.
@@ -96,14 +98,12 @@ class ContactSolver:
                 break
         return velocity, -release
 
-    def _overrun(self, pairs: NeighbourPairs, gap: Floats) -> Ints:
-        """Return the units that a faster one has walked into.
+    def _overrun(self, first: Ints, second: Ints) -> Ints:
+        """Return the units of these crushed pairs that a faster one has walked into.
 
         The solver has to know their top speed, or it would count on pushing them faster than they can go.
         """
-        if not len(deep := (gap < -CRUSHED * pairs.contact_distance).nonzero()[0]):
-            return deep
-        first, second, pace = pairs.first[deep], pairs.second[deep], self._agents.pace
+        pace = self._agents.pace
         return np.concatenate([first[pace[first] < pace[second]], second[pace[second] < pace[first]]])
 
     def _shares(self, pairs: NeighbourPairs) -> tuple[Floats, Floats]:
