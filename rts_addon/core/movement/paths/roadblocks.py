@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Bools, Ints, distinct
+from ...base.clock import DECISION_TICKS
 from ...base.geometry2d import Points, nearest_on
 from ...navigation.geometry.level import Medium, Obstacle
 from ...navigation.navigator import Navigator
@@ -18,8 +19,8 @@ from ..common.avoidance_priority import has_priority
 from ..common.broad_phase import pairs_between
 from ..common.navigator_queries import SWEEP_RADIUS, FoundPath, find_path
 from ..common.vectors import length
-from ..steering.stuck_detector import CHECK_TICKS
 
+CHECK_TICKS = 2 * DECISION_TICKS  # so soon after it has stalled, a unit is still at the roadblock
 RETRY_TICKS = 90  # after looking in vain
 MAX_UNITS = 96  # in all of a team's roadblocks
 
