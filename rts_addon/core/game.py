@@ -36,7 +36,8 @@ from .systems.combat.weapons import WeaponSystem
 from .systems.crowd_rules import CrowdRules
 from .systems.jobs.escorts import EscortSystem
 from .systems.jobs.job_system import JobSystem
-from .systems.jobs.sites import SiteRegistry, ground_taken
+from .systems.jobs.site_registry import SiteRegistry
+from .systems.jobs.sites import ground_taken
 from .systems.orders.dispatch import OrderDispatcher
 from .systems.orders.order_batches import in_batches
 from .systems.research.research_state import ResearchState

@@ -22,7 +22,7 @@ from ...scenario.entities import Factory, Store
 from ...scenario.orders import Build
 from ...state.stock import Stock
 from ...state.units import Units
-from ..jobs.sites import SiteRegistry
+from ..jobs.site_registry import SiteRegistry
 from ..research.research_state import ResearchState
 from ..spawning.spawner import Spawner
 from .building_state import BUILD, BuildingState, Stage, body_of, turned_outlines

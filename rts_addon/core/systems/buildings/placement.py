@@ -9,7 +9,7 @@ from ...navigation.geometry.outline import Outline
 from ...navigation.navigator import Navigator
 from ...scenario.buildings import BuildingType, footprint_of
 from ...state.units import Units
-from ..jobs.sites import SiteRegistry
+from ..jobs.site_registry import SiteRegistry
 
 SAMPLES = 16  # along each side of the grid that covers a footprint
 INSET = 1e-3  # of the footprint's radius, by which it may overlap, so that two buildings can stand flush

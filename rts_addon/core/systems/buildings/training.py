@@ -13,7 +13,7 @@ from ...scenario.orders import MOST_QUEUED, Move, Rally, Target, Train
 from ...scenario.rule_registry import Rules
 from ...state.stock import Stock
 from ...state.units import Units
-from ..jobs.sites import SiteRegistry
+from ..jobs.site_registry import SiteRegistry
 from ..research.research_state import ResearchState
 from ..spawning.spawner import Spawner
 from .building_state import BuildingState

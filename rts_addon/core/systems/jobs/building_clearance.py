@@ -15,7 +15,8 @@ from ...base.geometry2d import Points, to_pairs
 from ...movement.crowd import Crowd
 from ...navigation.geometry.level import Medium
 from ...state.units import Units
-from .sites import FactorySite, SiteRegistry
+from .site_registry import SiteRegistry
+from .sites import FactorySite
 
 SURROUNDINGS = 48  # unit radii beyond the site that are sampled; a larger enclosure is taken to be meant
 WINDOWS = 12, 24, SURROUNDINGS  # that are tried in turn, until the open ground in one hangs together

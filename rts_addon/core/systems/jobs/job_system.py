@@ -34,7 +34,8 @@ from .results import WorkResults
 from .retargeting import Retargeting
 from .site_choice import SiteChooser
 from .site_exchange import SiteExchange
-from .sites import FactorySite, SiteRegistry
+from .site_registry import SiteRegistry
+from .sites import FactorySite
 from .store_traffic import StoreTraffic
 
 # The budget of new plans per tick is the first, plus the second for each unit, so an army sets off gradually.

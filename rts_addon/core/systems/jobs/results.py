@@ -13,7 +13,8 @@ from ...state.units import Units
 from ..combat.health import HealthSystem
 from .fact_sensor import FactSensor
 from .job import Job
-from .sites import FactorySite, SiteRegistry
+from .site_registry import SiteRegistry
+from .sites import FactorySite
 
 CHUNK_RADIUS = 0.5  # in radii of the unit that drops it
 CHUNK_ASIDE = 0.9  # how far from that unit's centre it falls, in the same radii

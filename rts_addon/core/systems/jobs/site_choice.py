@@ -21,7 +21,8 @@ from ..approach.approach_system import ApproachSystem
 from ..approach.targets import Destination
 from .job import Job
 from .site_group import SiteGroup
-from .sites import FactorySite, SiteRegistry
+from .site_registry import SiteRegistry
+from .sites import FactorySite
 
 PULL = 1.2  # weight of a site's distance from where the unit last worked; above 1, work stays near the click
 # Costs and lengths, in the worker's radii.

@@ -1,8 +1,9 @@
 """Lets a crowd of workers who are bound for one wood exchange their trees, so that their walks do not cross.
 
-Each tree keeps its number of workers. The matching is that of formation slots, with a low sum of squared
-distances: the left of the crowd takes the left of the wood, and the front takes the far trees, so nobody has
-to push past those who are already at work. A few workers get round each other easily, and keep their trees.
+Each tree keeps its number of workers. The left of the crowd takes the left of the wood, and the front takes
+the far trees, so nobody has to push past those who are already at work. Formation slots are matched by
+swapping neighbours, which needs a good first guess, and there is none here. A few workers get round each
+other easily, and keep their trees.
 """
 
 from collections.abc import Hashable, Iterator
@@ -15,7 +16,8 @@ from ...base.union_find import component_roots
 from ...state.units import Units
 from ..approach.approach_system import ApproachSystem
 from .job import Job
-from .sites import FactorySite, SiteRegistry
+from .site_registry import SiteRegistry
+from .sites import FactorySite
 
 CELL_SIZE, DENSE = 12.0, 6  # a grid cell of this many radii is dense with this many workers in it
 MIN_CROWD = 24

@@ -16,7 +16,8 @@ from ...navigation.navigator import Navigator
 from ...state.units import Units
 from ..approach.approach_system import ApproachSystem
 from ..approach.targets import SLOT_GAP, Destination
-from .sites import SiteRegistry, StoreSite
+from .site_registry import SiteRegistry
+from .sites import StoreSite
 
 # In the worker's radii, from the store's rim.
 STORE_REACH = 2.6  # a load is handed over from further off than work is done

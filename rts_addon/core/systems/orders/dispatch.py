@@ -46,7 +46,7 @@ from ..buildings.training import TrainingSystem
 from ..combat.combat_system import CombatSystem
 from ..jobs.escorts import EscortSystem
 from ..jobs.job_system import JobSystem
-from ..jobs.sites import SiteRegistry
+from ..jobs.site_registry import SiteRegistry
 from ..research.research_state import ResearchState
 from ..spawning.spawner import Spawner
 from .attack_moves import AttackMoves

@@ -13,7 +13,8 @@ from ...state.units import NOBODY, Units
 from ..combat.combat_system import CombatSystem
 from ..jobs.escorts import EscortSystem
 from ..jobs.job_system import JobSystem
-from ..jobs.sites import FactorySite, SiteRegistry
+from ..jobs.site_registry import SiteRegistry
+from ..jobs.sites import FactorySite
 
 
 class JobOffers:

@@ -29,7 +29,7 @@ from ...scenario.scenario import MOST_UNITS
 from ...scenario.triggers import EndPlay, OpenGate, ShowMessage, UnitFilter
 from ...state.stock import Stock
 from ...state.units import Units
-from ..jobs.sites import SiteRegistry
+from ..jobs.site_registry import SiteRegistry
 from ..research.research_state import ResearchState
 from ..spawning.spawner import Spawner
 from .names import NOUNS, Names, lack_of
