@@ -69,6 +69,17 @@ def test_a_head_on_swap_and_two_units_on_one_spot_all_arrive(steering):
     assert stage.position == pytest.approx(goals, abs=0.01)
 
 
+@pytest.mark.parametrize("start", np.linspace(10, 11.1, 12).round(1))
+def test_two_who_meet_head_on_pass_without_braking_whenever_they_first_see_each_other(start):
+    stage = Stage([(-start, 0), (start, 0)], radius=0.5, speed=3)
+    stage.send(0, (start, 0))
+    stage.send(1, (-start, 0))
+    stage.settle(9)
+    apart = np.linalg.norm(stage.track[1:, 0] - stage.track[1:, 1], axis=1)
+    speed = np.linalg.norm(np.diff(stage.track, axis=0), axis=2) / DT
+    assert apart.min() > 1.1 and speed[apart < 3].min() > 0.9 * 3
+
+
 @pytest.mark.parametrize(("radius", "tempo"), [(0.05, 15), (25, 15), (0.05, 0.5), (25, 2)])
 def test_crowds_pass_each_other_at_any_size_and_speed(radius, tempo):
     start = np.concatenate([block(9, (-8, 0), gap=3.2), block(9, (8, 0), gap=3.2)]) * radius

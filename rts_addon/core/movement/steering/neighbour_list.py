@@ -18,7 +18,7 @@ from ..common.settings import MovementSettings
 from ..common.vectors import length
 from .pairs import NO_PAIRS, NeighbourPairs
 
-REUSE_TICKS = 6  # how long a list should last at full pace
+REUSE_TICKS = 6  # how long a list should last at full pace; with more, oncoming units are seen too late
 MAX_SPEED_FACTOR = 1.2  # factor on its pace that no unit exceeds, however it is pushed
 GOLDEN_ANGLE = 2.399963229728653
 STEERING_MARGIN = 0.25  # how far steering looks beyond the separation distance, in contact distances
