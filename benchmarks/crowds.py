@@ -50,13 +50,13 @@ BODIES: dict[str, tuple[ScenarioData, int | None]] = {
 }
 FULL = {
     "units": [100, 400], "seeds": 3,
-    "speed_units": (1000, 10_000), "scale_units": 10_000, "ticks": 300, "repeats": 3,
+    "speed_units": (1000, 10_000), "scale_units": 10_000, "ticks": 300, "repeats": 3, "speed_runs": 15,
     "order_units": 1000, "order_ticks": 900,
     "army_units": 100_000, "peer_units": 10_000, "heap_units": (2000, 10_000), "heap_ticks": 30,
 }  # fmt: skip
 QUICK = {
     "units": [36], "seeds": 1,
-    "speed_units": (1000,), "scale_units": 300, "ticks": 60, "repeats": 1,
+    "speed_units": (1000,), "scale_units": 300, "ticks": 60, "repeats": 1, "speed_runs": 1,
     "order_units": 100, "order_ticks": 30,
     "army_units": 3000, "peer_units": 300, "heap_units": (200, 1000), "heap_ticks": 3,
 }  # fmt: skip
@@ -99,18 +99,19 @@ def report_quality(options: Namespace) -> None:
 
 def report_speed(options: Namespace) -> None:
     print_header(
-        f"Speed on cross: the first {options.ticks} ticks, the median of {options.repeats} run(s) in turn",
-        ("Units", "Tick", "RVO2", "Times as fast", "Target"),
+        f"Speed on cross: the first {options.ticks} ticks, the median of {options.speed_runs} run(s) in turn",
+        ("Units", "Tick", "RVO2", "Times as fast", "Single runs", "Target"),
     )
     for count in options.speed_units:
         cross = crowd_scenario("cross", count)
         runs = [
             (tick_milliseconds(cross, options.ticks).mean(), rvo2_step_milliseconds(cross, options.ticks))
-            for _ in range(options.repeats)
+            for _ in range(options.speed_runs)
         ]
         ours, theirs = np.median(runs, axis=0)
-        times = f"{ours:.2f} ms", f"{theirs:.2f} ms"
-        print_row(f"{count:,}", *times, f"{theirs / ours:.2f}", SPEED_TARGETS[count])
+        times, ratios = (f"{ours:.2f} ms", f"{theirs:.2f} ms"), [peer / own for own, peer in runs]
+        spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
+        print_row(f"{count:,}", *times, f"{theirs / ours:.2f}", spread, SPEED_TARGETS[count])
 
 
 def report_orders(options: Namespace) -> None:

@@ -57,15 +57,18 @@ def longest(options: Namespace) -> None:
 
 
 def _report_longest(options: Namespace, maps: list[Path]) -> None:
+    """Each level is played several times. A row is the play whose longest tick is the median."""
     peer = rvo2_step_milliseconds(crowd_scenario("cross", 1000), to_ticks(min(options.seconds, 10)))
     print_header(
         f"{options.seconds} s of {options.units:,} units. RVO2's step for 1,000 on cross takes {peer:.2f} ms",
-        ("Level", "Mean", "Longest", "Times RVO2", "At tick", f"Ticks over {LONGEST_TICK} ms"),
+        ("Level", "Mean", "Longest", "Times RVO2", "At tick", f"Over {LONGEST_TICK} ms", "In any play"),
     )
     for name, scenario in _levels(options.units, maps):
-        times = tick_times(scenario, options.seconds)
+        plays = sorted((tick_times(scenario, options.seconds) for _ in range(options.plays)), key=np.max)
+        times = plays[len(plays) // 2]
         worst = f"{times.max():.1f} ms", f"{times.max() / peer:.1f}", times.argmax() + 1
-        print_row(name, f"{times.mean():.1f} ms", *worst, np.count_nonzero(times > LONGEST_TICK))
+        over = np.count_nonzero(times > LONGEST_TICK)
+        print_row(name, f"{times.mean():.1f} ms", *worst, over, f"{plays[-1].max():.1f} ms")
 
 
 def checkpoint(options: Namespace) -> None:
@@ -141,8 +144,8 @@ PARTS = {part.__name__: part for part in (longest, checkpoint, growth, bodies)}
 
 def main() -> None:
     options = BenchmarkParser(__doc__, PARTS).parse(
-        full={"units": 1000, "seconds": 30, "map_size": 256, "checkpoints": 5},
-        quick={"units": 100, "seconds": 2, "map_size": 96, "checkpoints": 2},
+        full={"units": 1000, "seconds": 30, "plays": 3, "map_size": 256, "checkpoints": 5},
+        quick={"units": 100, "seconds": 2, "plays": 1, "map_size": 96, "checkpoints": 2},
     )
     for name in options.parts or PARTS:
         PARTS[name](options)
