@@ -1,5 +1,7 @@
 """Many small orders in one tick."""
 
+import pytest
+
 from rts_addon.core import Move, Stop, Target
 from rts_addon.core.game import Game
 from rts_addon.core.state.activity import Activity
@@ -52,6 +54,20 @@ def test_two_units_that_are_told_together_to_follow_each_other_do_not_both():
     world = world_of(unit("a", 0, 0, offers=["follow"]), unit("b", 6, 0, offers=["follow"]))
     world.game.step([Target(("a",), "b"), Target(("b",), "a")])
     assert world.units.activity[1] == Activity.MOVE != world.units.activity[0]
+
+
+@pytest.mark.parametrize(
+    "release", [Stop(("b",)), Move(("b",), (9, 9)), Target(("b",), "oak"), Target(("b",), "rock")]
+)
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_leader_may_follow_one_who_stops_following_it_in_that_tick(release, step):
+    world = world_of(
+        *(unit(name, 0, 3 * n, offers=["follow"]) for n, name in enumerate("abc")),
+        factories=[factory(), factory("rock", "mine", y=9, amount=0)],
+    )
+    world.game.step([Target(("b",), "a")])
+    world.game.step([Target(("c",), "oak"), *[release, Target(("a",), "b")][::step]])
+    assert world.units.activity[0] == Activity.ESCORT != world.units.activity[1]
 
 
 def test_a_batch_plays_as_its_orders_do_one_by_one(monkeypatch):

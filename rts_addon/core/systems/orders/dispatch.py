@@ -146,7 +146,7 @@ class OrderDispatcher:
             batch = OrderBatch(list(orders.values()), np.array(list(orders)), np.arange(len(orders)))
             ORDER_HANDLERS[kind].start(self, batch)
 
-    # The handlers. `rows` are the order's living units.
+    # The handlers. Each takes a batch, or the living units of one order and that order.
 
     def _move(self, batch: OrderBatch[Move]) -> None:
         """Start the moves of single units all at once. A group has a formation to plan."""

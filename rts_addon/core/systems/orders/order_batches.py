@@ -1,8 +1,8 @@
 """Sorts a tick's orders into batches, as when each of a thousand units is sent to its own tree or enemy.
 
-Starting an order takes about a hundred array operations, however few its units are. Orders that share no unit
-do not depend on each other, so those of one class are started with one set of operations. No order waits for
-a later tick, since those listed first would get a head start.
+Starting an order takes about a hundred array operations, however few its units are. So orders of one class
+that share no unit are started with one set of operations. No order waits for a later tick, since those
+listed first would get a head start.
 """
 
 from collections import defaultdict
@@ -50,18 +50,23 @@ class OrderBatch(Generic[Kind]):
 
 
 def in_batches(orders: Iterable[Order]) -> Iterator[Sequence[Order]]:
-    """Yield the orders in lists that can be started together. Only independent ones change places."""
+    """Yield the orders in lists that can be started together. Each unit gets its own in their order."""
     run: dict[type, list[Order]] = defaultdict(list)
     named: set[str] = set()  # the units of that run
     for order in orders:
         if not (isinstance(order, Stop) or (isinstance(order, (Move, Target)) and not order.queue)):
-            yield from run.values()
+            yield from _by_class(run)
             yield [order]
             run, named = defaultdict(list), set()
             continue
         if not named.isdisjoint(order.units):
-            yield from run.values()
+            yield from _by_class(run)
             run, named = defaultdict(list), set()
         run[type(order)].append(order)
         named.update(order.units)
-    yield from run.values()
+    yield from _by_class(run)
+
+
+def _by_class(run: dict[type, list[Order]]) -> list[list[Order]]:
+    """Targets come last, since a unit can follow another only once that has stopped following it."""
+    return [run[kind] for kind in (Stop, Move, Target) if kind in run]

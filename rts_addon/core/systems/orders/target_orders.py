@@ -41,10 +41,9 @@ class TargetOrders:
         self._combat, self._escorts, self._job_system = combat, escorts, job_system
 
     def start(self, batch: OrderBatch[Target]) -> None:
-        targets, jobless = (
-            [self._offers.find(order.target) for order in batch.orders],
-            np.ones(len(batch.rows), bool),
-        )
+        targets = [self._offers.find(order.target) for order in batch.orders]
+        self._leave_escorts(batch, targets)
+        jobless = np.ones(len(batch.rows), bool)
         for job, at in self._offers.jobs_at(batch.rows, targets, batch.order_of):
             own = [each for index in batch.order_of[at].tolist() if (each := targets[index]) is not None]
             self._assign(batch.rows[at], own, job)
@@ -57,6 +56,13 @@ class TargetOrders:
     def warn_if_no_job(self, rows: Ints, order: Target) -> None:
         if fault := self._offers.why_only_walks(rows, order.target):
             self._log.report_problem(self._units.ids[rows[0]], fault)
+
+    def _leave_escorts(self, batch: OrderBatch[Target], targets: list[FactorySite | int | None]) -> None:
+        """Do this before any job is given, so that a unit may lead the one that it has been following."""
+        at = self._units.doing(Activity.ESCORT, batch.rows)
+        followers = zip(batch.rows[at].tolist(), batch.order_of[at].tolist(), strict=True)
+        if leaving := [row for row, index in followers if targets[index] not in (None, row)]:
+            self._escorts.cancel(np.array(leaving))
 
     def _assign(self, rows: Ints, targets: list[FactorySite | int], job: str) -> None:
         if job == job_types.ATTACK:
