@@ -154,7 +154,9 @@ def text(words: str, x: float, y: float, size: float, colour: Colour = WHITE, al
 def follow_font(preferences: bpy.types.Preferences) -> None:
     """Measure and paint all text again if the user has changed how Blender draws it."""
     view = preferences.view
-    _use_font(view.font_path_ui, view.use_text_antialiasing, view.text_hinting)
+    _use_font(
+        view.font_path_ui, view.use_text_antialiasing, view.use_text_render_subpixelaa, view.text_hinting
+    )
 
 
 @lru_cache(maxsize=1)
