@@ -218,7 +218,7 @@ class Game(UnitState):
             self.combat.raise_alarm(victims, sources)
 
     def _update_crowd_rules(self, at_once: bool) -> None:
-        if at_once or self.journal.tick % DECISION_TICKS == 0:  # in which goals are chosen
+        if at_once or self.journal.tick % DECISION_TICKS == 0:  # in which most goals are chosen
             self._crowd_rules.step(self.crowd.travelling, self.approach.in_line(), self.escorts.leading)
 
     def _update_movement(self) -> None:

@@ -300,7 +300,7 @@ class Crowd(UnitState):
         agents, budget = self._agents, self.budget
         if plans := model.is_about_to_plan():  # a walker takes about as long as a mesh edge
             budget.charge(int(np.count_nonzero(agents.walking & ~agents.cruising)))
-        # Goals are chosen on the beat. So at least one tick in three has room, however busy the game is.
+        # Only a plan or the beat makes a tick full, so paths get at least one in three, however busy it is.
         is_full = (plans or self._tick % DECISION_TICKS == 0) and budget.spent
         if self._follower.roadblocks.update(self._tick):
             self._follower.on_ground_changed(only_removed=False)

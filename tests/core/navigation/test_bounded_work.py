@@ -13,8 +13,9 @@ from rts_addon.core.navigation.navmesh.triangulation import FRAME_SITES
 from rts_addon.core.navigation.pathfinding.sliced_query import OutOfWorkError, SlicedQuery
 from rts_addon.core.navigation.work_budget import WORK_PER_TICK, WorkBudget
 from rts_addon.core.timeline import SPACING, Timeline
+from tests.core.movement.small_crowd import Stage
 from tests.core.navigation.fields import along, clutter, field, length, pair, true_distance
-from tests.core.scenes import problems, run, spot, unit, world_of
+from tests.core.scenes import factory, problems, run, spot, unit, world_of
 from tests.counting import lines_run
 
 
@@ -97,6 +98,32 @@ def test_a_long_search_takes_several_ticks_and_survives_a_seek(far_side):
     timeline.seek(SPACING)
     timeline.seek(SPACING + 11)
     assert timeline.world.state_hash() == played and timeline.world.units.velocity[0, 1] > 1
+
+
+def test_a_worker_gets_its_path_while_long_searches_for_moves_use_up_the_allowance(far_side):
+    starts = [(-55.5, n * 1.2 - 24) for n in range(40)]
+    stage = Stage([*starts, (-55.5, 26)], far_side.obstacles)
+    for row, (_, y) in enumerate(starts):
+        stage.send(row, (8, y))
+    stage.crowd.approach(stage.all[40:], np.array([(8.0, 26)]))
+    stage.run(0.6)
+    straight = np.abs(stage.position[:, 0] - 8)
+    goes_round = stage.crowd.way_left(stage.all) > straight + 2
+    assert goes_round[40] and 0 < goes_round[:40].sum() < 40
+
+
+def test_a_worker_far_from_its_tree_gets_a_goal_while_hundreds_of_nearer_ones_wait_for_theirs():
+    spots = [(n % 25 * 8 - 100, n // 25 * 8 - 100) for n in range(600)]
+    world = world_of(
+        *(unit(f"u{n}", x, y) for n, (x, y) in enumerate([*spots, (-100, 110)])),
+        terrain={"bounds": [[-120, -120], [120, 120]]},
+        obstacles=[{"position": [x + 2, y], "size": [0.6, 2]} for x, y in spots],  # each bars a nearest place
+        factories=[factory(f"t{n}", x=x + 3, y=y) for n, (x, y) in enumerate([*spots, (0, 110)])],
+        stores=[{"id": "camp", "position": [110, 110], "radius": 2}],
+        orders=[{"units": [f"u{n}"], "target": f"t{n}"} for n in range(601)],
+    )
+    run(world, 0.7)
+    assert world.game.crowd.travelling[600] and world.game.approach.needs_goal.sum() > 200
 
 
 def test_a_new_order_replaces_a_search_that_is_under_way(far_side):

@@ -37,11 +37,12 @@ UPDATE_DISTANCE = 0.4  # walked between updates
 MAX_INTERVAL_TICKS = 8  # between updates
 LARGE_GROUP = 80  # a larger group spreads its work: it is formed, steered and arranged in ticks of their own
 WIDTH_SAMPLE_STEP = 1.5
+WORK_PER_GROUP = 80  # the fixed cost of its array operations, in mesh edges
 
 
 def work_for(members: int) -> int:
     """Return what it takes to steer or to arrange a group, besides its straight walks, for `WorkBudget`."""
-    return LARGE_GROUP + members // 3
+    return WORK_PER_GROUP + members // 3
 
 
 class FormationGroup:

@@ -101,10 +101,8 @@ class PathFollower(UnitState):
             self._try_cache(np.roll(rows[self.independent[rows] & self._agents.walking[rows]], tick * 7))
         self._move_search.abandon_unless_in(self._move_queue)
         self._job_search.abandon_unless_in(self._job_queue)
-        if self._move_queue or self._job_queue:
-            budget.top_up()
-            self._search_move_queue(budget)
-            self._search_job_queue(budget)
+        self._search_move_queue(budget)
+        self._search_job_queue(budget)
 
     def _check_requests(self, budget: WorkBudget) -> None:
         """Serve the new requests that need no mesh search, and queue the others."""
@@ -191,6 +189,8 @@ class PathFollower(UnitState):
         return not self.roadblocks.cross(np.full(len(corners), row), points[:-1], points[1:]).any()
 
     def _search_move_queue(self, budget: WorkBudget) -> None:
+        if self._move_queue:
+            budget.top_up()
         while self._move_queue and not budget.spent:
             if not self._serve(next(iter(self._move_queue)), self._move_queue, self._move_search, budget):
                 break
@@ -200,6 +200,7 @@ class PathFollower(UnitState):
         agents = self._agents
         if not self._job_queue or self._job_credit <= 0:
             return
+        budget.top_up()
         rows = np.fromiter(self._job_queue, int)
         order = np.lexsort((-agents.stall_time[rows], rows != self._job_search.row))
         for row in rows[order].tolist():

@@ -32,6 +32,7 @@ class GoalPlanner(UnitState):
     """Tells the crowd where the units of an `ApproachSystem` walk to, in batches a few ticks apart."""
 
     _review_at = per_unit(0)  # the tick
+    _passed_over = per_unit(0)  # by how many batches in a row
 
     def __init__(self, units: Units, walks: ApproachSystem, crowd: Crowd, navigator: Navigator) -> None:
         units.table.attach(self)
@@ -75,9 +76,12 @@ class GoalPlanner(UnitState):
             return
         walks.failed[rows[due & (units.speed[rows] == 0)]] = True
         if len(chosen := (due & ~walks.failed[rows]).nonzero()[0]):
-            chosen = chosen[np.lexsort((units.lot[rows[chosen]], gap[chosen]))]  # the nearest first
+            keys = units.lot[rows], gap, -self._passed_over[rows]  # the longest wait first, then the nearest
+            chosen = chosen[np.lexsort([key[chosen] for key in keys])]
             chosen, later = np.split(chosen, [crowd.budget.allowance // WORK_PER_GOAL])
             walks.needs_goal[rows[later]], self._is_behind = True, len(later) > 0
+            self._passed_over[rows[chosen]] = 0
+            self._passed_over[rows[later]] += 1
             crowd.budget.charge(WORK_PER_GOAL * len(chosen))
             self._choose_goals(rows := rows[chosen], gap[chosen])
             self._review_at[rows] = tick + REVIEW_TICKS + WAIT_TICKS * walks.waiting[rows]
