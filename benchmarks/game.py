@@ -5,6 +5,7 @@
 The levels are generated. Times are processor times.
 """
 
+import gc
 from collections import Counter
 
 import numpy as np
@@ -24,6 +25,7 @@ COUNTED_EVENTS = ("delivered", "emptied", "health", "death", "problem")
 def play(scenario: ScenarioData, ticks: int) -> tuple[Floats, Counter[str]]:
     """Return the milliseconds of each tick, and the number of events of each kind, to show what got done."""
     world, times, events = World(parse_scenario(scenario)), [], Counter[str]()
+    gc.collect()  # the level before is not this one's cost
     for _ in range(ticks):
         times.append(seconds_taken(world.step))
         events.update(event.kind for event in world.events)
