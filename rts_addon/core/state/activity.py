@@ -6,6 +6,11 @@ idle picks fights by itself and then goes on with what it was doing.
 """
 
 from enum import IntFlag
+from functools import cache
+
+import numpy as np
+
+from ..base.arrays import Ints
 
 
 class Activity(IntFlag):
@@ -38,3 +43,9 @@ ATTACKING = ATTACK_MOVING | Activity.ATTACK
 AUTO_ATTACKING = ATTACK_MOVING | Activity.ESCORT
 # A unit does not even fire on the move during these.
 HOLDING_FIRE = Activity.WORK | Activity.CAST
+
+
+@cache
+def bits_of(activities: Activity) -> Ints:
+    """Return them in the type of `Units.activity`. numpy takes longer to convert an int than to test it."""
+    return np.array(activities, np.uint16)

@@ -25,7 +25,7 @@ from ..scenario.entities import PER_UNIT_STATS, VISION_IN_RADII, VISION_IN_RANGE
 from ..scenario.rules.research import Upgrade
 from ..scenario.rules.skills import STANCES
 from ..scenario.rules.stats import UNIT_STATS, UPGRADABLE_STATS
-from .activity import Activity
+from .activity import Activity, bits_of
 from .statuses import Statuses
 
 NOBODY = -1  # stands for no unit, in an array of rows
@@ -216,7 +216,7 @@ class Units(UnitState):
 
     def doing(self, activities: Activity, rows: Ints | slice = slice(None)) -> Bools:
         """Whether each unit, or each of these rows, has one of these activities."""
-        return (self.activity[rows] & int(activities)).astype(bool)
+        return (self.activity[rows] & bits_of(activities)).astype(bool)
 
     def end(self, activities: Activity, rows: Ints | int) -> None:
         """Make those of the rows idle that have one of these activities."""

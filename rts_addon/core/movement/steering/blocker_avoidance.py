@@ -13,7 +13,7 @@ from ...base.unit_table import per_unit
 from ..common.agent_state import JAMMED_AFTER, AgentState
 from ..common.avoidance_priority import has_priority
 from ..common.narrowing import NarrowState
-from ..common.vectors import TINY, length, normalize_or_zero
+from ..common.vectors import TINY, ZERO, length, normalize_or_zero
 from .neighbour_list import NeighbourList
 
 DIRECTIONS = 64  # one bit each: the lowest points straight back, and the rest follow anticlockwise
@@ -52,8 +52,17 @@ class BlockerAvoidance(NarrowState):
         if not len(rows):
             return
         rows, others, centre = self._as_discs(rows, others)
-        self._mark_blocked_targets(rows, others, centre)
-        bearing, half_angle = self._blocked_sectors(rows, others, centre, desired, look_ahead)
+        offset, touch = (
+            centre - agents.position[rows],
+            agents.bodies.radius[rows] + agents.bodies.radius[others],
+        )
+        if len(close := (length(offset) < ADJACENT * touch + agents.mobility.half_length[rows]).nonzero()[0]):
+            self._mark_reached(rows[close], centre[close], touch[close])
+        offset *= normalize_or_zero(desired[rows]).conj()  # now along and across its way
+        margin = MARGIN * touch
+        if not np.count_nonzero((offset.real >= ZERO) & (np.abs(offset.imag) < margin)):
+            return
+        bearing, half_angle = self._blocked_sectors(rows, centre, offset, margin, look_ahead)
         held_up = np.zeros(agents.count, bool)
         held_up[rows[np.abs(bearing) < half_angle]] = True
         kept = (held_up[rows] & (half_angle > 0)).nonzero()[0]
@@ -106,30 +115,23 @@ class BlockerAvoidance(NarrowState):
         share = (number - each_way[pair]) / np.maximum(each_way[pair], 1)
         return rows[pair], others[pair], agents.position[others[pair]] + share * agents.spine[others[pair]]
 
-    def _mark_blocked_targets(self, rows: Ints, others: Ints, centre: Points) -> None:
+    def _mark_reached(self, rows: Ints, centre: Points, touch: Floats) -> None:
+        """Note which of the units that have come up to a blocker stall there, or find it on their target."""
         agents = self._agents
-        touch = agents.bodies.radius[rows] + agents.bodies.radius[others]
-        covered = length(agents.steer_target[rows] - centre) < MARGIN * touch
-        reached = (
-            length(agents.position[rows] - centre) < ADJACENT * touch + agents.mobility.half_length[rows]
-        )
-        agents.steer_target_blocked[rows[covered & reached]] = True
-        agents.stalled_at_blocker[rows[reached & (agents.stall_time[rows] > JAMMED_AFTER)]] = True
+        agents.steer_target_blocked[rows[length(agents.steer_target[rows] - centre) < MARGIN * touch]] = True
+        agents.stalled_at_blocker[rows[agents.stall_time[rows] > JAMMED_AFTER]] = True
 
     def _blocked_sectors(
-        self, rows: Ints, others: Ints, centre: Points, desired: Points, look_ahead: float
+        self, rows: Ints, centre: Points, offset: Points, margin: Floats, look_ahead: float
     ) -> tuple[Floats, Floats]:
         """Return each blocker's bearing from the desired direction, and the half-angle that it covers."""
         agents = self._agents
-        radius = agents.bodies.radius
-        margin = MARGIN * (radius[rows] + radius[others])
         # A goal right beside the blocker, or under it, must still be approached.
         margin = np.minimum(margin, 0.99 * length(agents.goal[rows] - centre))
         reach = np.minimum(
             length(agents.steer_target[rows] - agents.position[rows]),
-            look_ahead * radius[rows] + agents.mobility.half_length[rows],
+            look_ahead * agents.bodies.radius[rows] + agents.mobility.half_length[rows],
         )
-        offset = (centre - agents.position[rows]) * normalize_or_zero(desired[rows]).conj()
         distance = length(offset)
         tangent = np.maximum(distance**2 - margin**2, 0)  # squared
         grazing = np.minimum(np.sqrt(tangent), reach)  # the walk that just touches the margin

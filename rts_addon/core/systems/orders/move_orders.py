@@ -66,7 +66,7 @@ class MoveOrders(UnitState):
     def end_finished_moves(self) -> None:
         """Make the units idle whose plain move has come to its end."""
         if self._any_may_move:
-            moves = self._units.activity == int(Activity.MOVE)
+            moves = self._units.doing(Activity.MOVE)
             self._any_may_move = bool(np.count_nonzero(moves))
             self._units.activity[moves & ~self._crowd.travelling] = int(Activity.IDLE)
 
