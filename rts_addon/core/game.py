@@ -8,6 +8,7 @@ import numpy as np
 from .animation.animator import Animator
 from .animation.posture import Posture
 from .base.arrays import Ints
+from .base.clock import DECISION_TICKS
 from .base.events import EventLog
 from .base.teams import TeamRelations
 from .base.unit_table import UnitState, per_unit
@@ -32,7 +33,7 @@ from .systems.buildings.training import TrainingSystem
 from .systems.combat.combat_system import CombatSystem
 from .systems.combat.health import HealthSystem
 from .systems.combat.weapons import WeaponSystem
-from .systems.crowd_rules import RULES_TICKS, CrowdRules
+from .systems.crowd_rules import CrowdRules
 from .systems.jobs.escorts import EscortSystem
 from .systems.jobs.job_system import JobSystem
 from .systems.jobs.site_registry import SiteRegistry
@@ -217,7 +218,7 @@ class Game(UnitState):
             self.combat.raise_alarm(victims, sources)
 
     def _update_crowd_rules(self, at_once: bool) -> None:
-        if at_once or self.journal.tick % RULES_TICKS == 0:
+        if at_once or self.journal.tick % DECISION_TICKS == 0:  # in which most goals are chosen
             self._crowd_rules.step(self.crowd.travelling, self.approach.in_line(), self.escorts.leading)
 
     def _update_movement(self) -> None:

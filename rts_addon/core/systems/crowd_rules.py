@@ -3,14 +3,12 @@
 import numpy as np
 
 from ..base.arrays import Bools, Ints
-from ..base.clock import DECISION_TICKS
 from ..base.unit_table import UnitState, per_unit
 from ..movement.common.bodies import ENEMIES, EVERYONE, FRIENDS
 from ..scenario.rules.skills import STANCES
 from ..state.activity import ATTACK_MOVING, Activity
 from ..state.units import Units
 
-RULES_TICKS = 2 * DECISION_TICKS  # between two updates, like the right of way, which they mostly serve
 # Those who leave a place of work or a store go first, or those who come would shut them in. Others have 0.
 LEAVING_EMPTY_PRIORITY, LEAVING_LOADED_PRIORITY, LEADER_PRIORITY = np.int8(1), np.int8(2), np.int8(3)
 LEAVING_DISTANCE = 12.0  # radii from where it took up or put down a load within which a worker is leaving
