@@ -191,3 +191,16 @@ def test_a_penned_member_does_not_hold_the_others_back():
     stage.settle(12)
     assert stage.crowd.stranded.tolist() == [True] + [False] * 4
     assert stage.position[1:].mean(axis=0) == pytest.approx([15, 15], abs=0.1)
+
+
+@pytest.mark.parametrize("speed", [3, 20])
+def test_a_large_group_may_be_halted_at_any_tick_of_its_march(speed):
+    """A fast one is due to be steered and to be arranged in the same tick."""
+    for ticks in range(1, 13):
+        stage = Stage(block(100), speed=speed)
+        stage.crowd.march(stage.all, (50, 0))
+        for _ in range(ticks):
+            stage.step()
+        stage.crowd.halt(stage.all)
+        stage.run(1)
+        assert not stage.crowd.travelling.any() and stage.position[:, 0].mean() < 12

@@ -114,10 +114,9 @@ class GroupMoves(UnitState):
         if tick % MAX_INTERVAL_TICKS == 0 and self.groups:
             plan_passing(self._agents, list(self.groups.values()))
         for group_id, group in list(self.groups.items()):
-            if group.is_due(with_cruisers, is_full) and self._prune(group_id):
-                budget.charge(group.update(with_cruisers))
-            elif group.is_due_to_arrange() and not is_full and self._prune(group_id):
-                budget.charge(group.arrange())
+            updates = group.is_due(with_cruisers, is_full)
+            if (updates or (group.is_due_to_arrange() and not is_full)) and self._prune(group_id):
+                budget.charge(group.update(with_cruisers) if updates else group.arrange())
 
     def _prune(self, group_id: int) -> bool:
         """Drop the members that got other orders. Delete the group and return False if none still walks."""
