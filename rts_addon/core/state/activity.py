@@ -47,5 +47,5 @@ HOLDING_FIRE = Activity.WORK | Activity.CAST
 
 @cache
 def bits_of(activities: Activity) -> Ints:
-    """Return them in the type of `Units.activity`. numpy takes longer to convert an int than to test it."""
+    """Return the activities as a bit mask for `Units.activity`. numpy converts a plain int slowly."""
     return np.array(activities, np.uint16)

@@ -52,10 +52,8 @@ class BlockerAvoidance(NarrowState):
         if not len(rows):
             return
         rows, others, centre = self._as_discs(rows, others)
-        offset, touch = (
-            centre - agents.position[rows],
-            agents.bodies.radius[rows] + agents.bodies.radius[others],
-        )
+        offset = centre - agents.position[rows]
+        touch = agents.bodies.radius[rows] + agents.bodies.radius[others]
         if len(close := (length(offset) < ADJACENT * touch + agents.mobility.half_length[rows]).nonzero()[0]):
             self._mark_reached(rows[close], centre[close], touch[close])
         offset *= normalize_or_zero(desired[rows]).conj()  # now along and across its way

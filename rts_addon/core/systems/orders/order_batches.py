@@ -50,23 +50,23 @@ class OrderBatch(Generic[Kind]):
 
 
 def in_batches(orders: Iterable[Order]) -> Iterator[Sequence[Order]]:
-    """Yield the orders in lists that can be started together. Each unit gets its own in their order."""
+    """Yield the orders in lists that can be started together. A unit's own orders keep their sequence."""
     run: dict[type, list[Order]] = defaultdict(list)
     named: set[str] = set()  # the units of that run
     for order in orders:
         if not (isinstance(order, Stop) or (isinstance(order, (Move, Target)) and not order.queue)):
-            yield from _by_class(run)
+            yield from _targets_last(run)
             yield [order]
             run, named = defaultdict(list), set()
             continue
         if not named.isdisjoint(order.units):
-            yield from _by_class(run)
+            yield from _targets_last(run)
             run, named = defaultdict(list), set()
         run[type(order)].append(order)
         named.update(order.units)
-    yield from _by_class(run)
+    yield from _targets_last(run)
 
 
-def _by_class(run: dict[type, list[Order]]) -> list[list[Order]]:
-    """Targets come last, since a unit can follow another only once that has stopped following it."""
-    return [run[kind] for kind in (Stop, Move, Target) if kind in run]
+def _targets_last(run: dict[type, list[Order]]) -> list[list[Order]]:
+    """Return the lists with the Targets last: a unit can follow another only if that does not follow it."""
+    return sorted(run.values(), key=lambda orders: isinstance(orders[0], Target))

@@ -58,7 +58,7 @@ class TargetOrders:
             self._log.report_problem(self._units.ids[rows[0]], fault)
 
     def _leave_escorts(self, batch: OrderBatch[Target], targets: list[FactorySite | int | None]) -> None:
-        """Do this before any job is given, so that a unit may lead the one that it has been following."""
+        """End the escorts that these orders replace, so that a former leader may follow its follower."""
         at = self._units.doing(Activity.ESCORT, batch.rows)
         followers = zip(batch.rows[at].tolist(), batch.order_of[at].tolist(), strict=True)
         if leaving := [row for row, index in followers if targets[index] not in (None, row)]:
