@@ -1,19 +1,21 @@
 """Wraps a 3D Viewport: hit tests against its sidebars and gizmos, and projection to and from the world."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from bpy.types import Area, Context, Preferences, Region, SpaceView3D, Window
 from bpy_extras import view3d_utils
 
 from ...bridge.picking.raycaster import Ray
-from ...core.base.arrays import Bools, Floats
+from ...core.base.arrays import Floats
+from ...core.view.projection import Projection
 
 Pixel = tuple[int, int]
 
 EDGE = 5  # pixels along an area's border, where a drag resizes it
 _BUTTON, _BUTTONS = 30, 5  # the size and the most of the buttons below the navigation gizmo
+_projection = lru_cache(maxsize=8)(Projection)  # so that a still view builds only one
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,11 @@ class Viewport:
         """Return one that reads the view and the layout from Blender only once, for use in one draw call."""
         return _StillViewport(self.area, self.region)
 
-    def view_stamp(self) -> object:
-        """Return a value that differs whenever a point of the world would be at another pixel."""
-        region = self.region
-        return region.data.perspective_matrix.copy(), region.width, region.height
+    def projection(self) -> Projection:
+        """Return the map from the world to the region's pixels."""
+        region, view = self.region, self.region.data
+        matrix = tuple(map(tuple, view.perspective_matrix))
+        return _projection(matrix, view.window_matrix[0][0], region.width, region.height)
 
     def local(self, pixel: Pixel) -> Pixel:
         """Convert a pixel of the window to one of the region."""
@@ -50,33 +53,6 @@ class Viewport:
         reach = None if view.is_perspective else 20 * view.view_distance
         origin = view3d_utils.region_2d_to_origin_3d(self.region, view, local, clamp=reach)
         return Ray(origin, view3d_utils.region_2d_to_vector_3d(self.region, view, local).normalized())
-
-    def project(self, points: Floats) -> tuple[Floats, Bools]:
-        """Pixels [N, 2] of the region, and which of them are in view."""
-        return self.locate(points)[:2]
-
-    def locate(self, points: Floats, reach: Floats | None = None) -> tuple[Floats, Bools, Floats]:
-        """As `project`, and also the pixels to a unit of length at each point. `reach` is their radii."""
-        clip = self._clip(points)  # in place from here on, since this runs on whole armies in every frame
-        pixels, ahead = clip[:2], clip[2] > 1e-9
-        shrink = 1 / np.where(ahead, clip[2], 1)
-        half = self._half_size()
-        pixels *= shrink
-        pixels *= half
-        zoom = shrink * self._focal_length()
-        inside = np.abs(pixels) <= (half if reach is None else half + reach * zoom)
-        pixels += half
-        return pixels.T, ahead & inside[0] & inside[1], zoom
-
-    def may_show(self, starts: Floats, ends: Floats) -> Bools:
-        """False for each segment that has both ends beyond one side of the view."""
-        (x, y, depth), (x2, y2, depth2) = self._clip(starts), self._clip(ends)
-        sides = (x, x2), (-x, -x2), (y, y2), (-y, -y2)
-        return ~np.any([(first > depth) & (second > depth2) for first, second in sides], axis=0)
-
-    def pixel_size(self, points: Floats) -> Floats:
-        """[N]: the length in the world that one pixel covers at each point."""
-        return np.abs(self._clip(points)[2]) / self._focal_length()
 
     def right(self) -> Floats:
         """[3]: the screen's right, as a direction in the world."""
@@ -123,44 +99,18 @@ class Viewport:
             if region.type != "WINDOW" and min(region.width, region.height) > 1
         ]
 
-    def _clip(self, points: Floats) -> Floats:
-        """[3, N]: x, y and w. Long rows are several times quicker to work on than short ones."""
-        matrix = self._matrix()
-        clip = matrix[:, :3] @ points.T
-        clip += matrix[:, 3:]
-        return clip
-
-    def _matrix(self) -> Floats:
-        matrix = self.region.data.perspective_matrix
-        return np.array([matrix[0][:], matrix[1][:], matrix[3][:]])
-
-    def _half_size(self) -> Floats:
-        return np.array([[self.region.width / 2], [self.region.height / 2]])
-
-    def _focal_length(self) -> float:
-        """The pixels to a unit of length at a depth of 1."""
-        return self.region.data.window_matrix[0][0] * self.region.width / 2
-
 
 class _StillViewport(Viewport):
     """A viewport that remembers its projection and its uncovered part."""
 
+    def projection(self) -> Projection:
+        return self._projection
+
     def uncovered(self) -> tuple[int, int, int, int]:
         return self._uncovered
 
-    def _matrix(self) -> Floats:
-        return self._projection
-
-    def _half_size(self) -> Floats:
-        return self._half
-
-    def _focal_length(self) -> float:
-        return self._focal
-
-    _half = cached_property(Viewport._half_size)
-    _focal = cached_property(Viewport._focal_length)
+    _projection = cached_property(Viewport.projection)
     _uncovered = cached_property(Viewport.uncovered)
-    _projection = cached_property(Viewport._matrix)
 
 
 def viewports(window: Window) -> list[Viewport]:

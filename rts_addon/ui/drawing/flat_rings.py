@@ -33,14 +33,24 @@ _FRAGMENT = """
 class FlatRings:
     """A batch of circles and capsule outlines in the 3D Viewport, each in a plane of its own."""
 
-    def __init__(
-        self, centres: Floats, ahead: Floats, left: Floats, spines: ArrayLike, colours: ArrayLike
-    ) -> None:
-        """`ahead` and `left` [N, 3] are each one radius long. `spines` [N] are half lengths, in radii."""
-        table = np.zeros((len(centres), len(_COLUMNS), 4), np.float32)
-        table[:, 0, :3], table[:, 1, :3], table[:, 2, :3] = centres, ahead, left
-        table[:, 0, 3], table[:, 3] = spines, colours
+    def __init__(self, table: Floats) -> None:
         self._rows = table.tobytes()
+
+    @classmethod
+    def circles(cls, centres: Floats, radii: Floats, colours: ArrayLike) -> "FlatRings":
+        """Level circles."""
+        table = _table(centres, colours)
+        table[:, 1, 0] = table[:, 2, 1] = radii
+        return cls(table)
+
+    @classmethod
+    def on_planes(
+        cls, centres: Floats, ahead: Floats, left: Floats, spines: Floats, colours: ArrayLike
+    ) -> "FlatRings":
+        """`ahead` and `left` [N, 3] are each one radius long. `spines` [N] are half lengths, in radii."""
+        table = _table(centres, colours)
+        table[:, 1, :3], table[:, 2, :3], table[:, 0, 3] = ahead, left, spines
+        return cls(table)
 
     def draw(self, width: float, opacity: float = 1) -> None:
         """`width` is in pixels."""
@@ -48,6 +58,12 @@ class FlatRings:
         shader.program.uniform_float("width", width)
         shader.program.uniform_float("opacity", opacity)
         shader.draw(self._rows)
+
+
+def _table(centres: Floats, colours: ArrayLike) -> Floats:
+    table = np.zeros((len(centres), len(_COLUMNS), 4), np.float32)
+    table[:, 0, :3], table[:, 3] = centres, colours
+    return table
 
 
 @cache

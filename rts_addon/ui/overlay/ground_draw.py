@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...bridge.blender.caches import Cache
 from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.clock import DT
 from ...core.base.geometry2d import Points, capsule_outlines, to_pairs
@@ -21,6 +20,7 @@ from ...core.world import World
 from ..common.viewport import Viewport
 from ..drawing import primitives
 from ..drawing.flat_rings import FlatRings
+from ..drawing.view_cache import ViewCache
 
 LIFT = 0.2  # in unit radii above the ground, which the game knows only to within a cell
 MAX_STATIC_SEGMENTS = 200_000  # for lines that are built once
@@ -32,7 +32,6 @@ MARKER_COLOURS: dict[str, primitives.Colour] = {  # by the kind of marker
     "escort": (0.45, 0.85, 1, 1),
     "attack": (1, 0.25, 0.2, 1),
 }
-_EAST, _NORTH, _ = np.eye(3)
 _UNIT_CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 97))
 MAX_DRAPED_RINGS = 150  # up to this many units all get rings that follow the ground, however small they look
 MAX_RINGS = 250  # with more, only the nearest get rings, and those are flat
@@ -62,19 +61,20 @@ class MarkerChoice(NamedTuple):
 
     @classmethod
     def of(
-        cls, viewport: Viewport, feet: Floats, radii: Floats, reach: Floats, scale: float
+        cls, viewport: Viewport, feet: Floats, radii: Floats, reach: Floats, scale: float, margin: float = 0
     ) -> "MarkerChoice":
-        """A unit counts as in view up to `reach` beyond its edge."""
-        pixels, in_view, zoom = viewport.locate(feet, reach)
-        if np.count_nonzero(in_view) <= MAX_DRAPED_RINGS:
-            return cls(in_view.nonzero()[0], np.zeros(0, int), True)
-        sizes = radii * zoom
-        large = (in_view & (sizes >= MIN_RING_RADIUS * scale)).nonzero()[0]
-        ringed = large[decluttering.greatest(sizes[large], MAX_RINGS)]
-        in_view[ringed] = False
-        rest = (in_view & (sizes < viewport.region.width)).nonzero()[0]
+        """A unit counts as in view up to `reach` beyond its edge. Those in a further `margin` come last."""
+        pixels, outside, zoom = viewport.projection().locate(feet)
+        outside -= reach
+        sizes, in_view, is_near = radii * zoom, outside <= 0, outside <= margin
+        are_few = int(np.count_nonzero(in_view)) <= MAX_DRAPED_RINGS
+        large = (is_near if are_few else is_near & (sizes >= MIN_RING_RADIUS * scale)).nonzero()[0]
+        most = MAX_DRAPED_RINGS if are_few else MAX_RINGS
+        ringed = large[decluttering.greatest(sizes[large] * in_view[large], most)]
+        is_near[ringed] = False
+        rest = (is_near & (sizes < viewport.region.width)).nonzero()[0]
         return cls(
-            ringed, rest[decluttering.one_a_cell(pixels.T.take(rest, axis=1).T, DOT_CELL * scale)], False
+            ringed, rest[decluttering.one_a_cell(pixels.T.take(rest, axis=1).T, DOT_CELL * scale)], are_few
         )
 
     def among(self, rows: Ints) -> "MarkerChoice":
@@ -114,7 +114,7 @@ class GroundMarkers:
         drape: Drape | None = None,
         lift: float = 0,
     ) -> "GroundMarkers":
-        """Build the chosen markers, `lift` above `feet` [N, 3], with one colour or N.
+        """Build the chosen markers at `feet` [N, 3], with one colour or N. Rings are `lift` higher.
 
         Without `drape`, each ring is level. `half_axes` stretch the rings of long bodies into capsules.
         """
@@ -123,7 +123,6 @@ class GroundMarkers:
         ring_colours, dot_colours = (table if table.ndim == 1 else table.take(each, 0) for each in choice[:2])
         centres, dots = feet.take(ringed, axis=0), feet.take(dotted, axis=0)
         centres[:, 2] += lift
-        dots[:, 2] += lift
         axes = None if half_axes is None else half_axes[ringed]
         build = _draped_rings if are_few else _flat_rings
         rings = build(centres, radii[ringed], axes, ring_colours, drape) if len(ringed) else None
@@ -154,9 +153,9 @@ def _flat_rings(
     centres: Floats, radii: Floats, half_axes: Points | None, colours: Floats, drape: Drape | None
 ) -> FlatRings:
     if half_axes is None and not drape:  # level circles, which need no planes fitted
-        return FlatRings(centres, radii[:, None] * _EAST, radii[:, None] * _NORTH, 0, colours)
+        return FlatRings.circles(centres, radii, colours)
     axes = np.zeros(len(radii), complex) if half_axes is None else half_axes
-    return FlatRings(*_ring_planes(centres, radii, axes, drape), np.abs(axes) / radii, colours)
+    return FlatRings.on_planes(*_ring_planes(centres, radii, axes, drape), np.abs(axes) / radii, colours)
 
 
 def _ring_planes(
@@ -201,16 +200,16 @@ class MarkedUnits:
         self.are_long = bool(half_lengths.any())
         self._sizes = self.radii[rows]
         self._reach = self._sizes + half_lengths + HOLD_TICKS * DT * units.speed[rows]  # some walk into view
-        self._choices: Cache[int, MarkerChoice] = Cache()
+        self._choices: ViewCache[MarkerChoice] = ViewCache()
 
     def choice(self, viewport: Viewport, position: Floats, scale: float) -> MarkerChoice:
-        """Return the rows that get a ring or a dot, which are kept while the view is still."""
+        """Return the rows that get a ring or a dot."""
 
-        def choose() -> MarkerChoice:
+        def choose(margin: float) -> MarkerChoice:
             feet = position.take(self._rows, axis=0)
-            return MarkerChoice.of(viewport, feet, self._sizes, self._reach, scale).among(self._rows)
+            return MarkerChoice.of(viewport, feet, self._sizes, self._reach, scale, margin).among(self._rows)
 
-        return self._choices.get(viewport.region.as_pointer(), (viewport.view_stamp(), scale), choose)
+        return self._choices.get(viewport, scale, choose)
 
 
 class GroundDraw:
@@ -258,9 +257,8 @@ class GroundDraw:
 
     def in_view(self, segments: Floats) -> Floats:
         """Cull segments [E, 2, 3] to the view, and subsample them evenly if too many remain."""
-        shown = np.flatnonzero(
-            self._viewport.may_show(self.on_floors(segments[:, 0]), self.on_floors(segments[:, 1]))
-        )
+        starts, ends = self.on_floors(segments[:, 0]), self.on_floors(segments[:, 1])
+        shown = np.flatnonzero(self._viewport.projection().may_show(starts, ends))
         step = 2 ** (len(shown) // MAX_FRAME_SEGMENTS).bit_length()
         return segments[shown[shown % step == 0]]  # by index, so that the same ones stay as the view moves
 

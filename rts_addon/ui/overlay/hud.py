@@ -58,7 +58,7 @@ def _draw(context: Context, viewport: Viewport, running: GameSession) -> None:
 
 def _draw_build_progress(preview: GamePreview, viewport: Viewport, scale: float) -> None:
     for ghost, progress in buildings.unfinished(preview).values():
-        pixels, in_view = viewport.project(
+        pixels, in_view = viewport.projection().project(
             np.add([ghost.top], (0, 0, anchors.CLEARANCE * preview.unit_height))
         )
         if progress and in_view[0]:
@@ -68,7 +68,7 @@ def _draw_build_progress(preview: GamePreview, viewport: Viewport, scale: float)
 
 def _draw_marker_labels(running: GameSession, viewport: Viewport, scale: float) -> None:
     for marker in filter(lambda marker: marker.label, running.markers):
-        ((x, y),), in_view = viewport.project(np.array([marker.position]))
+        ((x, y),), in_view = viewport.projection().project(np.array([marker.position]))
         if in_view[0]:
             colour = primitives.faded(primitives.paler(MARKER_COLOURS[marker.kind]), 1 - marker.age**3)
             primitives.text(marker.label, x, y - 28 * scale, TEXT_SIZE * scale, colour)

@@ -43,7 +43,8 @@ def draw_scene(
 
 def draw_labels(trace: PickTrace, viewport: Viewport, scale: float) -> None:
     """Label the ray's hits in a column, because from the click's viewpoint they all lie on one pixel."""
-    pixels, in_view = viewport.project(trace.points([finding.hit.distance for finding in trace.findings]))
+    points = trace.points([finding.hit.distance for finding in trace.findings])
+    pixels, in_view = viewport.projection().project(points)
     shown = np.flatnonzero(in_view)
     y, right = np.inf, viewport.uncovered()[2]
     for index in shown[np.argsort(-pixels[shown, 1].round(-1), kind="stable")].tolist():
@@ -99,7 +100,7 @@ def draw_cuts(preview: GamePreview, ground_draw: GroundDraw) -> None:
 
 def draw_cut_labels(preview: GamePreview, viewport: Viewport, scale: float) -> None:
     for position, _, label, colour in _recent_cuts(preview):
-        ((x, y),), in_view = viewport.project(position[None])
+        ((x, y),), in_view = viewport.projection().project(position[None])
         if in_view[0]:
             primitives.text(label, x, y - 34 * scale, 14 * scale, primitives.paler(colour))
 

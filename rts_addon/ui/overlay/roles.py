@@ -68,8 +68,8 @@ def draw_outlines(context: Context, viewport: Viewport) -> None:
 def draw_labels(context: Context, viewport: Viewport) -> None:
     """Draw role labels without overlaps: the selected first, then the nearest of each label in turn."""
     geometry, scale = _geometry(context), context.preferences.system.ui_scale
-    pixels, in_view, zoom = viewport.locate(geometry.points)
-    shown = np.flatnonzero(in_view)
+    pixels, outside, zoom = viewport.projection().locate(geometry.points)
+    shown = np.flatnonzero(outside <= 0)
     shown = shown[np.lexsort((-zoom[shown], geometry.label[shown]))]
     counts = np.bincount(geometry.label[shown], minlength=len(geometry.labels))
     uids = [obj.session_uid for obj in context.view_layer.objects.selected[:MAX_SELECTED]]

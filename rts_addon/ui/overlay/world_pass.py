@@ -117,8 +117,8 @@ def _draw_trails(preview: GamePreview, viewport: Viewport, scale: float) -> None
     if not len(flights.source):
         return
     lengths = np.minimum(TRAIL_LENGTH * preview.props.shooter_height, flights.flown)
-    _, in_view, zoom = viewport.locate(flights.position, reach=lengths)
-    shown = np.flatnonzero(in_view & (lengths * zoom >= MIN_TRAIL_PIXELS * scale))
+    _, outside, zoom = viewport.projection().locate(flights.position)
+    shown = np.flatnonzero((outside <= lengths) & (lengths * zoom >= MIN_TRAIL_PIXELS * scale))
     shown = shown[decluttering.greatest(zoom[shown], MAX_TRAILS)]
     heads = flights.position[shown]
     trails = np.stack([heads, heads - flights.direction[shown] * lengths[shown, None]], axis=1)

@@ -8,8 +8,11 @@ from bl_ext.user_default.rts_preview.bridge.playback.game_preview import GamePre
 from bl_ext.user_default.rts_preview.core import Effect
 from bl_ext.user_default.rts_preview.ui.common import scene_summary
 from bl_ext.user_default.rts_preview.ui.common.redraw import redraw_viewports
+from bl_ext.user_default.rts_preview.ui.common.viewport import Viewport
 from bl_ext.user_default.rts_preview.ui.hands_free.settings import GAZE
+from bl_ext.user_default.rts_preview.ui.overlay.ground_draw import MarkedUnits
 from bl_ext.user_default.rts_preview.ui.play import camera, control_groups
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from tests.blender.support.making import box, entry, ground, select, tag
 from tests.blender.support.scattering import by_nodes, points
@@ -111,6 +114,25 @@ def play_no_python_runs_for_each_unit_in_a_frame(user):
         yield from user.operate(bpy.ops.rts.stop)
     loops = grown(*counts, by=900)  # one line for each further unit would be 3,600
     assert not loops, loops
+
+
+def play_a_choice_of_rings_follows_the_view(user):
+    """The marked units stand still, so only the view can outdate a choice."""
+    yield from set_up(user)
+    yield from spawn(user, 70, files=14)
+    yield from user.operate(bpy.ops.rts.play)
+    user.running.paused, units, feet = True, user.world.units, user.preview.render_state.position
+    marked, region = MarkedUnits(units, units.alive, 1, [(1, 1, 1, 1)] * 2), user.region()
+    pans = [((0.1 * step, 0.05 * step - 10, 0), 10, 50) for step in range(12)]
+    choices = []
+    for point, distance, tilt in [*pans, (pans[-1][0], 10, 75), (pans[-1][0], 14, 75)]:
+        yield from user.look_at(point, distance, tilt)
+        choices.append(choice := marked.choice(Viewport(user.area, region), feet, 1))
+        pixels = [location_3d_to_region_2d(region, region.data, foot, default=(-1, -1)) for foot in feet]
+        seen = {row for row, (x, y) in enumerate(pixels) if 0 <= x < region.width and 0 <= y < region.height}
+        assert len(seen) > 10 and seen <= set(choice.ringed.tolist())
+    assert 1 < len(set(map(id, choices[: len(pans)]))) <= len(pans) / 3
+    yield from user.operate(bpy.ops.rts.stop)
 
 
 def play_the_roles_of_a_forest(user):

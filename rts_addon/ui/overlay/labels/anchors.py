@@ -1,6 +1,6 @@
 """Where the labels of units go on the screen, and which units of a crowd get any."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,19 +23,27 @@ class Anchors(NamedTuple):
 
     @classmethod
     def of(cls, preview: GamePreview, rows: Ints) -> "Anchors":
-        units, height = preview.world.units, preview.proxies.height[rows]
-        clearance = CLEARANCE * np.where(units.building[rows], preview.unit_height, height)
-        return cls(rows, height + clearance, WIDTH * units.radius[rows])
+        return cls(rows, anchor_height(preview, rows), WIDTH * preview.world.units.radius[rows])
 
     def take(self, indices: Ints) -> "Anchors":
         return Anchors(self.rows[indices], self.heights[indices], self.widths[indices])
 
-    def locate(self, preview: GamePreview, viewport: Viewport) -> tuple[Floats, Bools, Floats]:
-        """For each: its pixel, whether it can be seen, and its unit's width in pixels."""
+    def locate(self, preview: GamePreview, viewport: Viewport) -> tuple[Floats, Floats, Floats]:
+        """For each: its pixel, its distance outside the view, and its unit's width in pixels.
+
+        A unit that the fog of war hides is infinitely far outside.
+        """
         heads = preview.render_state.position.take(self.rows, axis=0)
         heads[:, 2] += self.heights
-        pixels, in_view, zoom = viewport.locate(heads)
-        return pixels, in_view & ~preview.hidden[self.rows], self.widths * zoom
+        pixels, outside, zoom = viewport.projection().locate(heads)
+        outside[preview.hidden[self.rows]] = np.inf
+        return pixels, outside, self.widths * zoom
+
+
+def anchor_height(preview: GamePreview, rows: Ints | int) -> Any:
+    """Return the height of an anchor above its unit's feet. A building's clearance is a typical unit's."""
+    height, is_building = preview.proxies.height[rows], preview.world.units.building[rows]
+    return height + CLEARANCE * (height + is_building * (preview.unit_height - height))
 
 
 def favoured(preview: GamePreview, most_selected: int = MAX_FAVOURED) -> Bools:
@@ -47,8 +55,14 @@ def favoured(preview: GamePreview, most_selected: int = MAX_FAVOURED) -> Bools:
     return chosen | selected if np.count_nonzero(selected) <= most_selected else chosen
 
 
-def legible(is_favoured: Bools, in_view: Bools, widths: Floats, smallest: float, most: int) -> Ints:
-    """The indices to label: the favoured in view, and the nearest `most` others that look wide enough."""
-    large = (in_view & ~is_favoured & (widths >= smallest)).nonzero()[0]
-    nearest = large[decluttering.greatest(widths[large], most)]
-    return np.concatenate([nearest, (in_view & is_favoured).nonzero()[0]])
+def legible(
+    is_favoured: Bools, outside: Floats, widths: Floats, smallest: float, most: int, margin: float = 0
+) -> Ints:
+    """The indices to label: the favoured in view, and the nearest `most` others that look wide enough.
+
+    Those that are up to `margin` outside the view count too, but come last.
+    """
+    is_near = outside <= margin
+    large = (is_near & ~is_favoured & (widths >= smallest)).nonzero()[0]
+    nearest = large[decluttering.greatest(widths[large] * (outside[large] <= 0), most)]
+    return np.concatenate([nearest, (is_near & is_favoured).nonzero()[0]])

@@ -35,8 +35,8 @@ def draw(running: GameSession, viewport: Viewport, scale: float) -> Ints:
     badges, rows = running.held("badges", len(preview.given), partial(_badges, preview))
     if not len(rows):
         return rows
-    pixels, in_view, widths = Anchors.of(preview, rows).locate(preview, viewport)
-    chosen = legible(favoured(preview)[rows], in_view, widths, SMALLEST_BADGED * scale, MAX_BADGED)
+    pixels, outside, widths = Anchors.of(preview, rows).locate(preview, viewport)
+    chosen = legible(favoured(preview)[rows], outside, widths, SMALLEST_BADGED * scale, MAX_BADGED)
     rows, pixels = rows[chosen], pixels[chosen]
     held = np.array([has[rows] for has in badges.values()])
     places = held.cumsum(axis=0) - (held.sum(axis=0) + 1) / 2
@@ -65,10 +65,10 @@ def draw_problems(preview: GamePreview, viewport: Viewport, scale: float) -> Non
     rows, texts = _recent_problems(preview, MESSAGE_SECONDS)
     if not len(rows):
         return
-    pixels, in_view, _ = Anchors.of(preview, rows).locate(preview, viewport)
+    pixels, outside, _ = Anchors.of(preview, rows).locate(preview, viewport)
     placed: list[tuple[float, float, float, float]] = []
     for words in preview.notifications.announced_problems:
-        if not (saying := in_view & (texts == words)).any():
+        if not (saying := (outside <= 0) & (texts == words)).any():
             continue
         lines = textwrap.wrap(words[:1].upper() + words[1:], 34)
         half = max(primitives.text_width(line, 11 * scale) for line in lines) / 2 + 7 * scale

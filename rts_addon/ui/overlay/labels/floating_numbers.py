@@ -1,6 +1,6 @@
 """Draws the numbers that rise over units for damage, healing and delivered resources."""
 
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -11,11 +11,12 @@ from ....bridge.playback.game_preview import GamePreview
 from ....bridge.playback.notifications import Notifications
 from ....core.base.arrays import Bools, Floats, Ints
 from ....core.view import decluttering
+from ....core.view.damage_numbers import Number
 from ....core.view.number_filter import NumberFilter, ScreenView
 from ...common.viewport import Viewport
 from ...drawing import primitives
 from ...play.game_session import GameSession
-from .anchors import Anchors, favoured
+from .anchors import Anchors, anchor_height, favoured
 from .badges import BADGE_RADIUS
 
 # Sizes are in pixels at an interface scale of 1.
@@ -54,48 +55,62 @@ def draw(running: GameSession, viewport: Viewport, badged: Ints, scale: float) -
     preview = running.preview
     if not len(preview.notifications.numbers):
         return
-    units, now = preview.world.units, preview.world.time
-    number_filter = _number_filter(running, viewport)
-    number_filter.row_of = units.row
-    is_favoured, team = running.held("numbers", None, lambda: (favoured(preview, MAX_NUMBERED), running.team))
-    locate = partial(_locate, preview, viewport)
-    screen = ScreenView(locate, np.multiply(NUMBER_ROOM, scale), preview.selected, is_favoured)
-    if not (shown := number_filter.shown(now, screen, may_gather=running.holds_choices)):
-        return
-    rows = [units.row[number.unit] for number in shown]
-    pixels, in_view, _ = locate(np.array(rows))
-    raised, in_army = set(badged.tolist()), preview.member_table.spawned
-    labels, boxes = [], []
-    for number, row, (x, y), seen in zip(shown, rows, pixels.tolist(), in_view.tolist(), strict=True):
-        if seen:
-            size, is_ours = round(NUMBER_SIZE * number.size * scale), units.team_of(row) == team
-            look = _look(number.text, number.kind, is_ours, bool(in_army[row]))
-            x += number.lane * NUMBER_LANE * scale
-            y += (8 + NUMBER_RISE * number.risen(now) + (2 * BADGE_RADIUS + 2) * (row in raised)) * scale
-            half = primitives.text_width(look.text, size) / 2 + NUMBER_MARGIN * size
-            labels.append((look, size, number.opacity(now)))
-            boxes.append((x - half, y - NUMBER_MARGIN * size, x + half, y + 0.88 * size))
-    # A new number starts at the head, and pushes the older ones up.
-    for (look, size, opacity), box in zip(labels[::-1], decluttering.stacked(boxes[::-1]), strict=True):
-        colour, margin = primitives.faded(look.colour, opacity), NUMBER_MARGIN * size
-        primitives.plate(box, 4 * scale, primitives.faded(look.plate, opacity))
-        primitives.text(look.text, box[0] + margin, box[1] + margin, size, colour, align=0)
+    now, number_filter = preview.world.time, _number_filter(running, viewport)
+    number_filter.row_of = preview.world.units.row
+    labels = running.held("numbers", scale, partial(_NumberLabels, running, scale))
+    locate, room = partial(_locate, preview, viewport), np.multiply(NUMBER_ROOM, scale)
+    screen = ScreenView(locate, room, preview.selected, labels.is_favoured)
+    shown = number_filter.shown(now, screen, may_gather=running.holds_choices)
+    position, hidden, pixel_of = preview.render_state.position, preview.hidden, viewport.projection().pixel_of
+    raised, placed, boxes = set(badged.tolist()), [], []
+    for number in reversed(shown):  # a new number starts at the head, and pushes the older ones up
+        label = labels[number]
+        x, y, z = position[label.row].tolist()
+        if not hidden[label.row] and (pixel := pixel_of(x, y, z + label.height)):
+            rise = NUMBER_RISE * number.risen(now) + (2 * BADGE_RADIUS + 2) * (label.row in raised)
+            x, y, (left, bottom, right, top) = pixel[0], pixel[1] + rise * scale, label.box
+            placed.append((label, number.opacity(now)))
+            boxes.append((x + left, y + bottom, x + right, y + top))
+    for (label, opacity), box in zip(placed, decluttering.stacked(boxes), strict=True):
+        colour, margin = primitives.faded(label.colour, opacity), NUMBER_MARGIN * label.size
+        primitives.plate(box, 4 * scale, primitives.faded(label.plate, opacity))
+        primitives.text(label.text, box[0] + margin, box[1] + margin, label.size, colour, align=0)
 
 
 def _locate(preview: GamePreview, viewport: Viewport, rows: Ints) -> tuple[Floats, Bools, Floats]:
-    return Anchors.of(preview, rows).locate(preview, viewport)
+    pixels, outside, widths = Anchors.of(preview, rows).locate(preview, viewport)
+    return pixels, outside <= 0, widths
 
 
-class _NumberLook(NamedTuple):
+class _NumberLabel(NamedTuple):
+    """All of a number's look that stays as it rises."""
+
+    row: int
+    height: float  # of its anchor above its unit's feet
+    box: decluttering.Box  # in pixels from that anchor
     text: str
+    size: int
     colour: primitives.Colour
     plate: primitives.Colour
 
 
-@lru_cache(maxsize=256)
-def _look(text: str, kind: str, is_ours: bool, in_army: bool) -> _NumberLook:
-    """Our losses are white on red, with a minus. Those of others are red."""
-    if is_ours and kind == "damage":
-        return _NumberLook(f"-{text}", primitives.WHITE, _NUMBER_COLOURS[kind])
-    # An outline alone does not lift red off a red army.
-    return _NumberLook(text, _NUMBER_COLOURS[kind], primitives.faded(primitives.BACKDROP, in_army))
+class _NumberLabels(dict[Number, _NumberLabel]):
+    """Lays a number out when it is first looked up. It serves for a few ticks."""
+
+    def __init__(self, running: GameSession, scale: float) -> None:
+        self._preview, self._team, self._scale = running.preview, running.team, scale
+        self.is_favoured = favoured(running.preview, MAX_NUMBERED)
+
+    def __missing__(self, number: Number) -> _NumberLabel:
+        preview, units, scale = self._preview, self._preview.world.units, self._scale
+        row, text, colour = units.row[number.unit], number.text, _NUMBER_COLOURS[number.kind]
+        if number.kind == "damage" and units.team_of(row) == self._team:
+            text, colour, plate = f"-{text}", primitives.WHITE, colour
+        else:  # an outline alone does not lift red off a red army
+            plate = primitives.faded(primitives.BACKDROP, bool(preview.member_table.spawned[row]))
+        x, y, size = number.lane * NUMBER_LANE * scale, 8 * scale, round(NUMBER_SIZE * number.size * scale)
+        half = primitives.text_width(text, size) / 2 + NUMBER_MARGIN * size
+        box = x - half, y - NUMBER_MARGIN * size, x + half, y + 0.88 * size
+        height = float(anchor_height(preview, row))
+        self[number] = _NumberLabel(row, height, box, text, size, colour, plate)
+        return self[number]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ....bridge.blender.caches import Cache
 from ....core.base.arrays import Floats
 from ...common.viewport import Viewport
 from ...drawing import primitives
+from ...drawing.view_cache import ViewCache
 from ...play.game_session import GameSession
 from .anchors import Anchors, favoured, legible
 from .sides import UNMARKED, side_colours
@@ -42,17 +42,16 @@ class _BarCandidates:
         self._anchors, self._is_favoured = Anchors.of(preview, rows), is_favoured[rows]
         self._teams = units.team[rows]
         self._layers = _layer_colours(list(map(primitives.team_colour, units.teams)), side_colours(running))
-        self._choices: Cache[int, _BarChoice | None] = Cache()
+        self._choices: ViewCache[_BarChoice | None] = ViewCache()
 
     def choice(self, viewport: Viewport, scale: float) -> _BarChoice | None:
-        stamp = viewport.view_stamp(), scale
-        return self._choices.get(viewport.region.as_pointer(), stamp, partial(self._choose, viewport, scale))
-
-    def _choose(self, viewport: Viewport, scale: float) -> _BarChoice | None:
         if not len(self._teams):
             return None
-        _, in_view, widths = self._anchors.locate(self._preview, viewport)
-        if not len(chosen := legible(self._is_favoured, in_view, widths, SMALLEST * scale, MAX_BARS)):
+        return self._choices.get(viewport, scale, partial(self._choose, viewport, scale))
+
+    def _choose(self, viewport: Viewport, scale: float, margin: float) -> _BarChoice | None:
+        _, outside, widths = self._anchors.locate(self._preview, viewport)
+        if not len(chosen := legible(self._is_favoured, outside, widths, SMALLEST * scale, MAX_BARS, margin)):
             return None
         least_widths = LEAST_WIDTH * scale * self._is_favoured[chosen]
         return _BarChoice(self._anchors.take(chosen), least_widths, self._layers.take(self._teams[chosen], 1))
@@ -62,10 +61,10 @@ def draw(running: GameSession, viewport: Viewport, scale: float) -> None:
     if not (bars := running.held("bars", None, partial(_BarCandidates, running)).choice(viewport, scale)):
         return
     units, rows = running.preview.world.units, bars.anchors.rows
-    pixels, in_view, widths = bars.anchors.locate(running.preview, viewport)
+    pixels, outside, widths = bars.anchors.locate(running.preview, viewport)
     widths = np.minimum(np.maximum(widths, bars.least_widths), MOST_WIDTH * scale)
     boxes = _layer_boxes(pixels, widths, units.health[rows] / units.full_health[rows], scale)
-    boxes *= (in_view & units.alive[rows])[:, None]  # an empty box draws nothing
+    boxes *= ((outside <= 0) & units.alive[rows])[:, None]  # an empty box draws nothing
     primitives.rectangles(boxes[-len(bars.layers) :], bars.layers)
 
 

@@ -66,9 +66,8 @@ def armed_ability(running: GameSession) -> tuple[str, Ability] | None:
 def tolerance(running: GameSession, viewport: Viewport) -> Floats:
     """[N]: how far off each unit a click may be."""
     preferences = bpy.context.preferences
-    return (
-        NEAR_MISS * preferences.system.ui_scale * viewport.pixel_size(running.preview.render_state.position)
-    )
+    pixel_size = viewport.projection().pixel_size(running.preview.render_state.position)
+    return NEAR_MISS * preferences.system.ui_scale * pixel_size
 
 
 def select(running: GameSession, chosen: Bools, extend: bool = False) -> None:
@@ -85,7 +84,7 @@ def select_alike(running: GameSession, viewport: Viewport, row: int, extend: boo
     if units.building[row]:
         return
     alike = (units.type == units.type[row]) & (units.team == units.team[row])
-    in_view = viewport.project(preview.render_state.position)[1] & selectable(preview)
+    in_view = viewport.projection().project(preview.render_state.position)[1] & selectable(preview)
     chosen = alike & in_view
     preview.selected = preview.selected | chosen if extend else chosen
 
@@ -103,7 +102,7 @@ def select_box(
         points = preview.render_state.position.copy()
         points[:, :2] += end * to_pairs(half_axes)
         points[:, 2] += share * preview.proxies.height
-        pixels, in_view = viewport.project(points)
+        pixels, in_view = viewport.projection().project(points)
         inside |= in_view & ((low <= pixels) & (pixels <= high)).all(axis=1)
     inside &= selectable(preview)
     commanded = inside & (np.bincount(team, preview.selected) > 0)[team]
