@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Floats, Ints, any_of
 from ..base.clock import DT, to_ticks
 from ..base.geometry2d import to_points
 from ..base.unit_table import SMALL_TABLE, UnitState, per_unit, rows_to_update
@@ -209,7 +209,7 @@ class Animator(UnitState):
         self._shown[rows] = state
 
         masked, borrows = timing.upper_body[kind, state], timing.borrows_gait[kind, state]
-        if np.count_nonzero(masked) or self._upper.shows_something(rows):
+        if any_of(masked) or self._upper.shows_something(rows):
             self._uses_upper = True
             over = masked & ~borrows & (timing.clip[kind, state] != _IDLE)
             upper_state = np.where(over, state, NOTHING)

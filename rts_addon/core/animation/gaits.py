@@ -10,6 +10,7 @@ import numpy as np
 from ..base.arrays import Bools, Floats, Ints, same
 from ..base.clock import DECISION_TICKS, DT
 from ..base.unit_table import SMALL_TABLE, UnitState, per_unit, rows_to_update
+from ..movement.common.vectors import ONE, ZERO
 from ..scenario.animation.states import STATE_INDEX
 from ..state.units import Units
 from .timing import ClipTiming
@@ -22,7 +23,7 @@ FASTEST_WALK, SLOWEST_RUN = 1.3, 0.87  # factors on the clips' own speeds, where
 # for this share of the way from its own speed to the other's, on a logarithmic scale.
 UNMIXED = 0.2
 LEAST_RUN = 1.1  # factor on the walk's speed below which a run is too alike to mix by speed
-BLEND_RATE = DT / 0.2  # the most that the run's share changes in a tick
+BLEND_RATE = np.array(DT / 0.2)  # the most that the run's share changes in a tick
 WALK, RUN = STATE_INDEX["walk"], STATE_INDEX["run"]
 # Factors for the thresholds of a unit that does not move or run yet, and of one that does.
 _MOVES_ABOVE, _RUNS_ABOVE = np.array([STARTS_MOVING, STOPS_MOVING]), np.array([HYSTERESIS, 1 / HYSTERESIS])
@@ -132,7 +133,7 @@ class GaitTracker(UnitState):
         if self._has_blends:
             wanted = (speed - self._mix_from[rows]) / self._mix_range[rows]
             last = self._last_run_share[rows] = self.run_share[rows]
-            least, most = np.maximum(last - BLEND_RATE, 0.0), np.minimum(last + BLEND_RATE, 1.0)
+            least, most = np.maximum(last - BLEND_RATE, ZERO), np.minimum(last + BLEND_RATE, ONE)
             share = self.run_share[rows] = np.minimum(np.maximum(wanted, least), most)
             cycle = cycle + self._run_gain[rows] * share
         if tick < self._last_fade_end:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Floats, Ints, any_of
 from ..base.unit_table import UnitState, UnitTable, per_unit
 
 FADE_DEPTH = 4  # layers that a cross-fade keeps
@@ -95,7 +95,7 @@ class CrossFader(UnitState):
                 return
             rows, cells, ticks = rows[new], cells[new], ticks[new]
             shown, newest = [each[new] for each in shown], [each[new] for each in newest]
-        if np.count_nonzero(self._fade_began[rows] + self._fade_ticks[rows] >= tick):
+        if any_of(self._fade_began[rows] + self._fade_ticks[rows] >= tick):
             self._freeze(rows, tick - 1)
         else:  # only the newest layer has any weight
             self._frozen[rows], second = _ONLY_SECOND, cells + 1

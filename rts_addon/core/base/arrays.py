@@ -14,7 +14,16 @@ NO_ROWS: Ints = np.zeros(0, int)
 
 def same(one: NDArray[Any], other: NDArray[Any]) -> bool:
     """Whether two arrays of one type and shape are equal. Small ones compare far quicker as bytes."""
-    return one.tobytes() == other.tobytes() if one.nbytes < 16384 else not np.count_nonzero(one != other)
+    return one.tobytes() == other.tobytes() if one.nbytes < 16384 else all_of(one == other)
+
+
+def any_of(mask: Bools) -> bool:
+    """Whether any is true. For a few, `any` takes ten times as long as this search of their bytes."""
+    return 1 in mask.tobytes()
+
+
+def all_of(mask: Bools) -> bool:
+    return 0 not in mask.tobytes()
 
 
 def largest(values: Floats) -> float:

@@ -14,16 +14,17 @@ from .arrays import Bools, Floats, Ints
 Points = NDArray[np.complexfloating[Any, Any]]
 
 TINY = 1e-300  # keeps 0 / 0 at 0
+_REAL, _POINT, _PAIR = np.dtype(float), np.dtype(complex), np.dtype((float, 2))
 
 
 def to_points(pairs: ArrayLike) -> Points:
     """Convert [N, 2] coordinates to [N] complex points. The result may share memory with `pairs`."""
-    return np.ascontiguousarray(pairs, np.float64).ravel().view(np.complex128)
+    return np.ascontiguousarray(pairs, _REAL).ravel().view(_POINT)
 
 
 def to_pairs(points: ArrayLike) -> Floats:
     """Convert [...] complex points to [..., 2] coordinates."""
-    return np.ascontiguousarray(points, np.complex128)[..., None].view(np.float64)
+    return np.ascontiguousarray(points, _POINT).view(_PAIR)
 
 
 def cross(first: Any, second: Any) -> Any:

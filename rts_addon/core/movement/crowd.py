@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..base.arrays import Bools, Floats, Ints, same
+from ..base.arrays import Bools, Floats, Ints, all_of, same
 from ..base.clock import DECISION_TICKS
 from ..base.geometry2d import Points, to_pairs, to_points
 from ..base.schema import Place, z_of
@@ -132,7 +132,7 @@ class Crowd(UnitState):
         `pace` scales its natural speed. `sought` is the row of the unit that it walks up to, if any.
         """
         agents = self._agents
-        if np.count_nonzero(able := agents.can_walk(rows)) < len(rows):
+        if not all_of(able := agents.can_walk(rows)):
             pace, z, sought = (np.broadcast_to(each, len(rows))[able] for each in (pace, z, sought))
             rows, points = rows[able], points[able]
         self._group_moves.cancel(rows)

@@ -9,7 +9,7 @@ A stranger is a unit of another group: a formation, or those with orders of thei
 
 import numpy as np
 
-from ..base.arrays import Bools, Floats, Ints
+from ..base.arrays import Bools, Floats, Ints, any_of
 from ..base.clock import DT
 from ..base.geometry2d import Points, dot, to_pairs, to_points, wrapped
 from ..navigation.navigator import Navigator
@@ -87,7 +87,7 @@ class CruiseControl:
         """Whether a cruiser has been woken or has another order, or anybody is faster than was foreseen."""
         agents = self._agents
         changed = self._sleep.woken() | agents.redirected | ~agents.walking
-        return bool(np.count_nonzero(agents.cruising & changed) or agents.pace.max() > self._top_pace)
+        return bool(any_of(agents.cruising & changed) or agents.pace.max() > self._top_pace)
 
     def _advance(self) -> None:
         agents, rows = self._agents, self._rows

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import NO_ROWS, Bools, Ints
+from ..base.arrays import NO_ROWS, Bools, Ints, all_of
 from ..base.clock import DT
 from ..base.geometry2d import to_points
 from ..navigation.navigator import Navigator
 from .common.agent_state import AgentState
 from .common.settings import MovementSettings
-from .common.vectors import length
+from .common.vectors import NO_VECTOR, length
 from .locomotion.constraints import MotionConstraints
 from .steering.arrival import ArrivalMonitor
 from .steering.model import SteeringAgents, SteeringModel
@@ -22,6 +22,8 @@ from .steering.pairs import NeighbourPairs
 from .steering.separation import separation
 from .steering.stuck_detector import StuckDetector
 from .steering.wall_collision import WallCollider
+
+_TICK = np.array(DT, complex)
 
 
 class MotionOutcome(NamedTuple):
@@ -65,8 +67,8 @@ class MotionPipeline:
             view.push, self._has_new_bodies = separation(agents, pairs, settings), False
         view.steered = to_points(model.velocity()) * agents.movable
         agents.velocity = constraints.apply(view.steered, pairs, settings, model.solves_contacts, tick)
-        agents.velocity += 0j  # turns a negative zero into the plain one that a sleeper has
-        agents.position += agents.velocity * DT
+        agents.velocity += NO_VECTOR  # turns a negative zero into the plain one that a sleeper has
+        agents.position += agents.velocity * _TICK
         constraints.elevation.follow_ground(agents.velocity)
         if len(escaping := self.walls.embedded):
             escaping = escaping[agents.velocity[escaping] != 0]
@@ -84,7 +86,7 @@ class MotionPipeline:
     def _mark_unsettled(self, marked: Bools) -> None:
         """Mark the units that stand, but that further ticks would not leave as they are."""
         agents = self._agents
-        if np.count_nonzero(marked) < agents.count:
+        if not all_of(marked):
             marked |= np.logical_or(agents.velocity, self.view.steered) | ~np.isnan(agents.facing)
             marked |= agents.displaced | agents.giving_way | agents.queue_head
             self.constraints.mark_unsettled(marked)

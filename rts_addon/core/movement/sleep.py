@@ -7,7 +7,7 @@ travels within one tick. Steering would leave any other unit exactly as it is, s
 
 import numpy as np
 
-from ..base.arrays import Bools, Ints
+from ..base.arrays import Bools, Ints, any_of
 from ..base.unit_table import UnitState, per_unit
 from .common.agent_state import AgentState
 from .common.cell_hash import cells_of, mark_round
@@ -65,7 +65,7 @@ class SleepScheduler(UnitState):
 
     def is_anybody_restless(self) -> bool:
         walkers = self._agents.walking & ~self._agents.cruising  # in most ticks these settle it
-        return bool(np.count_nonzero(walkers) or np.count_nonzero(self.restless()))
+        return any_of(walkers) or any_of(self.restless())
 
     def begin_tick(self, settings: MovementSettings, may_sleep: bool) -> None:
         """Choose who is awake. Until `end_tick`, the arrays of every `NarrowState` hold only those."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..base.arrays import Bools, Ints
+from ..base.arrays import Bools, Ints, any_of
 from ..base.unit_table import UnitState, per_unit
-from ..movement.common.bodies import ENEMIES, EVERYONE, FRIENDS
+from ..movement.common.bodies import EVERYONE, FRIENDS
 from ..scenario.rules.skills import STANCES
 from ..state.activity import ATTACK_MOVING, Activity
 from ..state.units import Units
@@ -12,7 +12,7 @@ from ..state.units import Units
 # Those who leave a place of work or a store go first, or those who come would shut them in. Others have 0.
 LEAVING_EMPTY_PRIORITY, LEAVING_LOADED_PRIORITY, LEADER_PRIORITY = np.int8(1), np.int8(2), np.int8(3)
 LEAVING_DISTANCE = 12.0  # radii from where it took up or put down a load within which a worker is leaving
-_HOLD = STANCES.index("hold")
+_YIELDS_TO = np.array([FRIENDS if stance == "hold" else EVERYONE for stance in STANCES], np.int8)
 
 
 class CrowdRules(UnitState):
@@ -39,9 +39,9 @@ class CrowdRules(UnitState):
         units = self._units
         units.patient[:] = units.fighting | units.doing(ATTACK_MOVING) | in_line
         units.priority[:], units.collides_with[:] = leading * LEADER_PRIORITY, EVERYONE
-        units.yields_to[:] = EVERYONE - (units.stance == _HOLD) * np.int8(ENEMIES)
+        units.yields_to[:] = _YIELDS_TO.take(units.stance)
         working = units.doing(Activity.WORK) & ~units.fighting
-        if np.count_nonzero(working):
+        if any_of(working):
             units.collides_with[working & self._walks_through_friends] = EVERYONE - FRIENDS
             priority = self._worker_priorities(working) * (working & travelling & ~units.patient)
             np.maximum(units.priority, priority, out=units.priority)

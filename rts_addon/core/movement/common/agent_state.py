@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ...base.arrays import NO_ROWS, Bools, Floats, Ints, same
+from ...base.arrays import NO_ROWS, Bools, Floats, Ints, any_of, same
 from ...base.clock import DT
 from ...base.geometry2d import Points, to_points
 from ...base.unit_table import per_unit
@@ -160,12 +160,12 @@ class AgentState(NarrowState):
         """Work out the flags by which a uniform crowd skips the tests on each pair."""
         bodies = self.bodies
         self.has_priorities = bool(np.count_nonzero(bodies.priority))
-        self.all_collide = not np.count_nonzero(bodies.collides_with != EVERYONE)
+        self.all_collide = not any_of(bodies.collides_with != EVERYONE)
         self.friends_yield = bool(np.count_nonzero(bodies.yields_to & FRIENDS) == self.count)
         self.all_yield = self.friends_yield and not (
             self.has_priorities
             or len(self.mobility.vehicles)
-            or np.count_nonzero((self.movable != bodies.solid) | (bodies.team != bodies.team[:1]))
+            or any_of((self.movable != bodies.solid) | (bodies.team != bodies.team[:1]))
         )
 
     def can_walk(self, rows: Ints) -> Bools:
@@ -209,7 +209,7 @@ class AgentState(NarrowState):
         rows = np.flatnonzero(~np.isnan(self._pace_factor))
         self._order_pace(rows, self.bodies.speed[rows] * self._pace_factor[rows])
 
-    def set_ground_speed(self, rows: Ints, factor: Floats) -> None:
+    def set_ground_speed(self, rows: Ints, factor: Floats | float) -> None:
         """Set the speed factor of the road or mud that these units stand on."""
         self._ground_speed[rows] = factor
         self._update_pace(rows)

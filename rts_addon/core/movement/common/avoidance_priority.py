@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, any_of
 from .agent_state import AgentState
 from .bodies import ENEMIES
 from .vectors import TINY
@@ -45,7 +45,7 @@ def _stands_firm(agents: AgentState, own: Ints, other: Ints, outranks: Bools) ->
 def avoidance_shares(agents: AgentState, first: Ints, second: Ints) -> tuple[Floats, Floats]:
     """Return each side's share of the avoiding. Small, fast units do more. Both are 0 if neither yields."""
     agility = agents.pace / agents.bodies.radius
-    if np.count_nonzero(agents.giving_way):
+    if any_of(agents.giving_way):
         agility[agents.giving_way] *= 1 + GIVING_WAY
     of_first, of_second = agility[first], agility[second]
     if not agents.all_yield:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, all_of
 from ...base.teams import TeamRelations
 from ...base.unit_table import Column, UnitTable
 from .mobility import Mobility
@@ -20,7 +20,7 @@ EVERYONE = FRIENDS | ENEMIES
 Rows = Ints | int | slice
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Cylinders:
     """The collision shapes of some units, each standing at a height. Every array is [N]."""
 
@@ -112,7 +112,7 @@ class Bodies(NarrowState):
         if len(mobility.capsules):
             slope += STEEPEST_CONTACT * (mobility.half_length[first] + mobility.half_length[second])
         level = np.abs(rise) <= slope
-        if np.count_nonzero(level) < len(level):
+        if not all_of(level):
             level |= np.abs(rise) <= OVERHEAD * self.height[np.where(rise > 0, first, second)]
         if len(mobility.flyers):
             one, other = mobility.flies[first], mobility.flies[second]

@@ -13,7 +13,7 @@ from ...base.geometry2d import Points
 from ...base.schema import Place
 
 # numpy converts a Python number anew in each call, which takes nearly as long as a small array's arithmetic.
-ZERO, ONE = np.array(0.0), np.array(1.0)
+ZERO, ONE, NO_VECTOR = np.array(0.0), np.array(1.0), np.array(0j)
 TINY = np.array(1e-30)  # keeps a divisor from zero
 FAST_COMPLEX_ABS = np.lib.NumpyVersion(np.__version__) >= "1.25.0"  # older ones are 5 times slower than sqrt
 FAST_UFUNC_AT = FAST_COMPLEX_ABS  # and their `ufunc.at` is 30 times slower than now

@@ -184,9 +184,8 @@ class FormationGroup:
         """Set the members' paces and steering targets, and place or swap slots. Returns the work."""
         agents, members, rows, pace = self._agents, self._members, self.rows, self._pace()
         agents.set_pace(rows[agents.travelling[rows]], pace)
-        self._ticks_to_update = int(
-            np.clip(UPDATE_DISTANCE * members.slot_width.min() / (pace * DT) + 0.5, 1, MAX_INTERVAL_TICKS)
-        )
+        interval = UPDATE_DISTANCE * members.slot_width.min() / (pace * DT)
+        self._ticks_to_update = int(min(max(interval + 0.5, 1), MAX_INTERVAL_TICKS))
         members.released |= ~agents.walking[rows]
         waiting = np.count_nonzero(agents.queueing[rows]) * (self._updates > self._placing_update)
         if waiting == len(rows):

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, any_of
 from ...base.geometry2d import to_pairs, to_points
 from ...base.unit_table import UnitState, by_row, per_unit
 from ...navigation.navigator import Navigator
@@ -170,7 +170,7 @@ class GroupMoves(UnitState):
             agents.travelling[arrived] &= self._has_waypoints[arrived]
             agents.stranded[arrived] |= agents.path_status[arrived] == PathStatus.OFF_MESH
             agents.scale_pace(arrived, 1.0)
-        if np.count_nonzero(self._has_waypoints):
+        if any_of(self._has_waypoints):
             self._pass_waypoints(np.flatnonzero(self._has_waypoints))
 
     def _pass_waypoints(self, rows: Ints) -> None:

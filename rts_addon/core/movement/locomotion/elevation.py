@@ -64,7 +64,7 @@ class Elevation(NarrowState):
             z = top + mobility.cruising_altitude[rows] * agents.bodies.solid[rows]
             agents.bodies.z[rows] = self._wanted_z[rows] = z
             mobility.altitude[rows], self._climb[rows] = z - self._navigator.ground.top_at(here), 0
-            agents.set_ground_speed(rows, np.ones(len(rows)))
+            agents.set_ground_speed(rows, 1.0)
 
     def follow_ground(self, moved: Points | Bools) -> None:
         """Keep the units that have just `moved` on their floors, or on the water."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, any_of
 from ...base.clock import DT
 from ...base.geometry2d import Points
 from ...base.unit_table import UnitState, by_row, per_unit
@@ -96,7 +96,7 @@ class PathCorridors(UnitState):
                 trying = distance.argsort(kind="stable")[:cuts]
                 past[trying] |= self._can_cut_corner(rows[trying])
                 cuts -= len(trying)
-            if not np.count_nonzero(past):
+            if not any_of(past):
                 break
             self._turn_corners(rows[past])
             rows = rows[past & self._has_corners[rows]]

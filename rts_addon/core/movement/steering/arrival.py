@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...base.arrays import Bools, Ints
+from ...base.arrays import Bools, Ints, any_of
 from ...base.clock import DT
 from ...base.geometry2d import dot
 from ...base.unit_table import per_unit
@@ -57,12 +57,12 @@ class ArrivalMonitor(NarrowState):
             # A queued unit that is still far from its goal keeps waiting.
             taken &= ~agents.bodies.patient | (to_goal < NEAR_GOAL)
             stops = active & ~done & (gives_up | taken)
-            if np.count_nonzero(stops):
+            if any_of(stops):
                 agents.stranded |= stops & ~taken & agents.travelling & (to_goal > NEAR_GOAL)
                 agents.stop(stops.nonzero()[0])
                 done |= stops
-        agents.walking &= ~done
-        return done.nonzero()[0]
+        agents.walking[rows := done.nonzero()[0]] = False
+        return rows
 
     def units_to_return(self, settings: MovementSettings) -> Ints:
         """Return the idle units that should now walk back to their spots. Call it at each stuck check."""
@@ -98,7 +98,7 @@ class ArrivalMonitor(NarrowState):
         """Find the units next to another that occupies their goal, or was sent there too and stopped."""
         agents = self._agents
         taken = np.zeros(agents.count, bool)
-        if not (len(pairs) and np.count_nonzero(settled)):
+        if not (len(pairs) and any_of(settled)):
             return taken
         near = (pairs.distance < ADJACENT * pairs.contact_distance).nonzero()[0]
         first, second = pairs.first[near], pairs.second[near]

@@ -7,7 +7,7 @@ to that side until it is past.
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Floats, Ints, any_of
 from ...base.geometry2d import Points, spread
 from ...base.unit_table import per_unit
 from ..common.agent_state import JAMMED_AFTER, AgentState
@@ -58,7 +58,7 @@ class BlockerAvoidance(NarrowState):
             self._mark_reached(rows[close], centre[close], touch[close])
         offset *= normalize_or_zero(desired[rows]).conj()  # now along and across its way
         margin = MARGIN * touch
-        if not np.count_nonzero((offset.real >= ZERO) & (np.abs(offset.imag) < margin)):
+        if not any_of((offset.real >= ZERO) & (np.abs(offset.imag) < margin)):
             return
         bearing, half_angle = self._blocked_sectors(rows, centre, offset, margin, look_ahead)
         held_up = np.zeros(agents.count, bool)

@@ -6,7 +6,7 @@ raised until the pair closes by no more than its gap. All pairs are corrected at
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Floats, Ints, any_of, largest
 from ...base.clock import DT
 from ...base.geometry2d import Points
 from ..common.agent_state import AgentState
@@ -54,8 +54,9 @@ class ContactSolver:
         else:
             self._impulse, self.pressed = self._impulse[:0], self.pressed[:0]
         excess = length(velocity) / (agents.pace + TINY)
-        scale = MAX_SPEED_FACTOR / np.maximum(excess, MAX_SPEED_FACTOR)
-        return velocity * (scale * (agents.walking | (excess > NEGLIGIBLE)))
+        if largest(excess) > MAX_SPEED_FACTOR:
+            velocity = velocity * (MAX_SPEED_FACTOR / np.maximum(excess, MAX_SPEED_FACTOR))
+        return velocity * (agents.walking | (excess > NEGLIGIBLE))
 
     def _iterate(self, velocity: Points, pairs: NeighbourPairs, impulse: Floats) -> tuple[Points, Floats]:
         """Run the solver from these starting impulses. Return the velocities and the final impulses."""
@@ -94,7 +95,7 @@ class ContactSolver:
             release -= (change := correction())
             push(change)
             # Walls and top speeds may undo the first push, which only the second iteration shows.
-            if iteration and not np.count_nonzero(change > tolerated):
+            if iteration and not any_of(change > tolerated):
                 break
         return velocity, -release
 
@@ -115,9 +116,9 @@ class ContactSolver:
             walks = agents.walking & agents.movable
             of_first = np.where(one | other, ~one & (walks[first] | (of_first > 0)), of_first)
             of_second = np.where(one | other, ~other & (walks[second] | (of_second > 0)), of_second)
-        if not (agents.has_priorities or np.count_nonzero(agents.giving_way)):
+        if not (agents.has_priorities or any_of(agents.giving_way)):
             return of_first, of_second
-        if not np.count_nonzero(pairs.distance < pairs.contact_distance):
+        if not any_of(pairs.distance < pairs.contact_distance):
             return of_first, of_second
         fade = saturate((ONE - pairs.distance / pairs.contact_distance) / CRUSHED)
         pushed = agents.movable & ~agents.mobility.is_vehicle
@@ -152,4 +153,4 @@ class ContactSolver:
 def _would_overlap(pairs: NeighbourPairs, velocity: Points) -> bool:
     """Whether any pair overlaps, or would after a tick at these velocities."""
     closing = ((velocity[pairs.first] - velocity[pairs.second]) * pairs.normal.conj()).real
-    return bool(np.count_nonzero(np.maximum(closing, ZERO) * DT > pairs.distance - pairs.contact_distance))
+    return any_of(np.maximum(closing, ZERO) * DT > pairs.distance - pairs.contact_distance)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints, largest
+from ...base.arrays import Floats, Ints, all_of, any_of, largest
 from ...base.clock import DT
 from ...base.geometry2d import Points, wrapped
 from ...base.unit_table import per_unit
@@ -13,15 +13,15 @@ from ..common.vectors import ONE, TINY, ZERO, length
 
 STRAFE_SPEED = 0.27  # share of its speed at which a unit can step sideways or backwards
 FORWARD_CONE = (0.72, 0.85)  # cosines off the heading between which strafing blends into full speed
-TURN_SMOOTHING = 0.3  # share of the remaining angle that is turned in a tick
+TURN_SMOOTHING = np.array(0.3)  # share of the remaining angle that is turned in a tick
 MIN_TURN_RATE = 0.1  # radians a second, so that easing ends
-HYSTERESIS_TICKS = 9  # ticks after a turn in which a unit does not turn back
+HYSTERESIS_TICKS = np.array(9.0)  # ticks after a turn in which a unit does not turn back
 HYSTERESIS_TURN_RATE = 0.3  # radians a second; slower turning starts no hysteresis
-COURSE_SMOOTHING = 0.4  # share of a change in velocity that the course takes up in a tick
+COURSE_SMOOTHING = np.array(0.4 + 0j)  # share of a change in velocity that the course takes up in a tick
 IDLE_TURN_SPEED = 0.2  # share of its pace above which an idle unit that makes room turns that way
 WIDE_TURN = 0.7  # radians left to turn, from which a unit is slow for that reason
 ALIGNED = 1e-6  # radians
-NEARLY_THERE = 0.6  # radii from its goal within which a unit no longer turns towards it
+NEARLY_THERE = np.array(0.6)  # radii from its goal within which a unit no longer turns towards it
 
 
 class FacingController(NarrowState):
@@ -50,7 +50,7 @@ class FacingController(NarrowState):
             error *= (max_turn > 0) & ~mobility.is_vehicle
         size, way = np.abs(error), np.sign(error)
         turn = np.minimum(np.minimum(size * TURN_SMOOTHING + MIN_TURN_RATE * DT, size), max_turn)
-        turn *= way * self._hysteresis >= ZERO
+        turn[way * self._hysteresis < ZERO] = 0
         self._hysteresis -= np.sign(self._hysteresis)
         np.putmask(self._hysteresis, turn > HYSTERESIS_TURN_RATE * DT, way * HYSTERESIS_TICKS)
         heading += turn * way
@@ -76,13 +76,13 @@ class FacingController(NarrowState):
         walks, is_free = agents.walking & agents.movable, np.isnan(agents.facing)
         follows = (agents.goal_distance > NEARLY_THERE) & ~agents.queueing | agents.giving_way
         follows &= walks & has_course
-        if np.count_nonzero(has_course & ~(walks & agents.travelling)):
+        if any_of(has_course & ~(walks & agents.travelling)):
             follows |= ~walks & agents.movable & (speed > IDLE_TURN_SPEED * agents.pace)
             # A unit that only makes room will face the same way afterwards.
             np.copyto(agents.facing, heading, where=follows & is_free & ~agents.travelling)
         wanted = heading.copy()
-        if np.count_nonzero(is_free) < agents.count:
-            np.copyto(wanted, agents.facing, where=~(walks | is_free | agents.displaced & agents.movable))
+        if not all_of(keeps := walks | is_free):
+            np.copyto(wanted, agents.facing, where=~(keeps | agents.displaced & agents.movable))
         np.putmask(wanted, follows, np.arctan2(self._course.imag, self._course.real))
         return wanted
 
@@ -92,7 +92,7 @@ class FacingController(NarrowState):
         heading = agents.bodies.heading.astype(np.float32)  # float32 sines are far faster
         speed, (low, high) = length(velocity), FORWARD_CONE
         forward = velocity.real * np.cos(heading) + velocity.imag * np.sin(heading)
-        if not np.count_nonzero(forward < high * speed):
+        if not any_of(forward < high * speed):
             return velocity
         strafe_speed = STRAFE_SPEED * np.minimum(agents.pace, agents.bodies.speed)
         allowed = np.maximum(strafe_speed, (forward - low * speed) * (1 / (high - low)))

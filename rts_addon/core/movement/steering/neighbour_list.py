@@ -7,7 +7,7 @@ the same pairs in the same order.
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints, largest
+from ...base.arrays import Bools, Floats, Ints, all_of, any_of, largest
 from ...base.clock import DT
 from ...base.geometry2d import Points
 from ...base.unit_table import UnitState, per_unit
@@ -76,7 +76,7 @@ class NeighbourList(UnitState):
         """Whether one of these units may leave its skin in this tick."""
         moved = length(self._agents.position[rows] - self._position[rows])
         moved += self._agents.pace[rows] * (MAX_SPEED_FACTOR * DT)
-        return not self._is_surveyed or bool(np.count_nonzero(moved > self._skin[rows]))
+        return not self._is_surveyed or any_of(moved > self._skin[rows])
 
     def survey(self, rows: Ints | slice, settings: MovementSettings) -> None:
         """Note where these units are and how far they reach. No other may have changed since the last."""
@@ -136,11 +136,11 @@ class NeighbourList(UnitState):
         if not len(list_index := (distance < limit).nonzero()[0]):
             return NO_PAIRS
         first, second = self._near_first[list_index], self._near_second[list_index]
-        if not agents.all_collide and len(first):
-            kept = agents.bodies.collide(first, second).nonzero()[0]
+        if not (agents.all_collide or all_of(touch := agents.bodies.collide(first, second))):
+            kept = touch.nonzero()[0]
             list_index, first, second = list_index[kept], first[kept], second[kept]
-        if not agents.is_level and len(first):
-            kept = agents.bodies.on_one_floor(first, second).nonzero()[0]
+        if not (agents.is_level or all_of(level := agents.bodies.on_one_floor(first, second))):
+            kept = level.nonzero()[0]
             list_index, first, second = list_index[kept], first[kept], second[kept]
         distance = distance[list_index]
         normal = _normals(agents.row, first, second, offset[list_index], distance)
@@ -173,7 +173,7 @@ class NeighbourList(UnitState):
         self._steering_range = (
             self._contact_distance * (settings.separation_distance + STEERING_MARGIN) + max_steps
         )
-        if not bodies.solid[solid].all():
+        if not all_of(bodies.solid[solid]):
             self._drop(~bodies.solid)
 
 

@@ -6,6 +6,7 @@ spreads back along each file. It walks on when the ground ahead is clear.
 
 import numpy as np
 
+from ...base.arrays import any_of
 from ...base.geometry2d import dot
 from ..common.agent_state import AgentState
 from ..common.vectors import normalize_or_zero
@@ -17,7 +18,7 @@ def update_queueing(agents: AgentState, pairs: NeighbourPairs) -> None:
     """Set each unit's `queueing` and `clear_ahead`."""
     patient = agents.bodies.patient
     queue_head = agents.queue_head & patient
-    if not np.count_nonzero(queue_head | agents.queueing):
+    if not any_of(queue_head | agents.queueing):
         return
     can_queue = patient & agents.walking & ~queue_head
     stopped = queue_head | (agents.queueing & can_queue)

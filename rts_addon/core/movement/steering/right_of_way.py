@@ -9,7 +9,7 @@ the line of its holder, since a crowd there has room to flow round.
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, any_of
 from ...base.clock import DT
 from ...base.geometry2d import Points, dot
 from ...base.unit_table import per_unit
@@ -52,11 +52,11 @@ class RightOfWay(NarrowState):
         agents = self._agents
         self._now += ticks * DT
         jammed = agents.jam_time >= JAMMED_AFTER
-        if not np.count_nonzero(jammed | self.has_ticket | agents.giving_way):
+        if not any_of(jammed | self.has_ticket | agents.giving_way):
             return
         self._renew_tickets(jammed)
         self._end_waits()
-        if np.count_nonzero(self.has_ticket):
+        if any_of(self.has_ticket):
             heading = normalize_or_zero(agents.steer_target - agents.position) * agents.walking
             self._negotiate(heading, jammed)
             self._make_room(heading)
@@ -68,7 +68,7 @@ class RightOfWay(NarrowState):
         self._find_passages(heading)
         self._join_convoys(*holders, heading, jammed)
         self._challenge(*holders, heading, jammed)
-        if np.count_nonzero(passing_on):
+        if any_of(passing_on):
             self._pass_on(*self._pairs_from(passing_on), heading)
 
     def _end_waits(self) -> None:

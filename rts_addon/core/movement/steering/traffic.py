@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, any_of
 from ...base.geometry2d import Points, dot
 from ..common.agent_state import AgentState
 from ..common.vectors import ONE, TINY, length, normalize_or_zero, saturate
@@ -82,7 +82,7 @@ def lane_turn(agents: AgentState, neighbours: NeighbourList, desired: Points) ->
     own, other = np.concatenate([first, second]), np.concatenate([second, first])
     radius, heading = agents.bodies.radius, normalize_or_zero(desired)
     alike = dot(heading[own], heading[other])
-    if not np.count_nonzero(oncoming := alike < OPPOSED):
+    if not any_of(oncoming := alike < OPPOSED):
         return np.zeros(agents.count)
     local = (
         (agents.position[other] - agents.position[own]) * heading[own].conj() / (radius[own] + radius[other])

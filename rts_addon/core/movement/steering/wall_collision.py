@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, any_of, same
 from ...base.clock import DT
 from ...base.geometry2d import Points, dot, to_pairs, to_points
 from ...base.unit_table import per_unit
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState
 from ..common.narrowing import NarrowState
-from ..common.vectors import clamp_length, length, normalize_or_zero
+from ..common.vectors import ZERO, clamp_length, length, normalize_or_zero
 
 # All in radii.
 QUERY_RANGE = 6.0  # a unit with no wall in this range need not query again until it has moved as far
@@ -57,7 +57,7 @@ class WallCollider(NarrowState):
         radius = agents.bodies.radius
         reach = TOUCH_DISTANCE * radius + 2 * DT * agents.pace
         moved = length(agents.position - self._queried_at)
-        if np.count_nonzero(stale := ~(self._distance - moved >= reach) & agents.movable):
+        if any_of(stale := ~(self._distance - moved >= reach) & agents.movable):
             self._query_again(stale & (moved != 0), moved)
             near = ((self._distance < reach) & agents.movable).nonzero()[0]
         else:
@@ -69,12 +69,12 @@ class WallCollider(NarrowState):
             is_embedded = self._distance[near] < EMBEDDED_DISTANCE * radius[near]
             self.embedded, self._near = near[is_embedded], near[~is_embedded]
             near, gap = self._near, self._distance[self._near] - radius[self._near]
-            self._near_normal, self._max_closing_speed = self._normal[near], np.maximum(gap, 0) / DT
+            self._near_normal, self._max_closing_speed = self._normal[near], np.maximum(gap, ZERO) / DT
             agents.wall_normal[near] = self._near_normal * (gap < (TOUCH_DISTANCE - 1) * radius[near])
 
     def _query_again(self, stale: Bools, moved: Floats) -> None:
         """Include the walkers that would soon be stale, since one large query costs less than many."""
-        if np.count_nonzero(stale):
+        if any_of(stale):
             agents = self._agents
             soon = (moved > QUERY_RANGE / 3 * agents.bodies.radius) & agents.walking & agents.movable
             rows = (stale | soon).nonzero()[0]
@@ -88,7 +88,7 @@ class WallCollider(NarrowState):
         """Remove from each velocity, in place, the part that would carry the unit into its nearest wall."""
         if len(self._near):
             near = velocity[self._near]
-            inward = np.minimum((near * self._near_normal.conj()).real + self._max_closing_speed, 0)
+            inward = np.minimum((near * self._near_normal.conj()).real + self._max_closing_speed, ZERO)
             velocity[self._near] = near - self._near_normal * inward
         return velocity
 
@@ -108,16 +108,20 @@ class WallCollider(NarrowState):
         velocity = self.slide(velocity)
         if len(self._wedged):
             self._wedged_ticks[self._wedged] -= 1
-        if len(rows := self._near) and len(rows := rows[velocity[rows] != 0]):
+        if len(rows := self._near) and len(rows := rows[velocity[rows].nonzero()[0]]):
             self._prevent_tunnelling(rows, velocity)
             wanted = velocity[rows]
             self._correct(rows, velocity)
-            if np.count_nonzero(wedged := length(velocity[rows]) < WEDGED_SHARE * length(wanted)):
-                self._corner[rows[wedged]] = normalize_or_zero((wanted - velocity[rows])[wedged])
-                self._wedged_ticks[rows[wedged]] = WEDGED_TICKS
+            if not same(corrected := velocity[rows], wanted):
+                self._note_corners(rows, wanted, corrected)
         if len(self.embedded):
             self._depenetrate(velocity)
         return velocity
+
+    def _note_corners(self, rows: Ints, wanted: Points, corrected: Points) -> None:
+        if any_of(wedged := length(corrected) < WEDGED_SHARE * length(wanted)):
+            self._corner[rows[wedged]] = normalize_or_zero((wanted - corrected)[wedged])
+            self._wedged_ticks[rows[wedged]] = WEDGED_TICKS
 
     def _correct(self, rows: Ints, velocity: Points) -> None:
         """Push back each step that ends in a wall, and cancel it if a few pushes do not free it."""

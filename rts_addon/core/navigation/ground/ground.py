@@ -52,7 +52,7 @@ class Ground(Protocol):
     def stand_at(self, points: Points, z: Floats | None = None) -> tuple[Floats, Floats]:
         """Return the same heights, and the speed factors of those floors."""
 
-    def step_to(self, points: Points, z: Floats) -> tuple[Floats, Floats]:
+    def step_to(self, points: Points, z: Floats) -> tuple[Floats, Floats | float]:
         """Return the same more quickly, for units that have just taken a step from these heights."""
 
     def blocks_sight(self, starts: Floats, ends: Floats) -> Bools:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats
+from ...base.arrays import Bools, Floats, any_of
 from ...base.geometry2d import Points, spread
 from ..geometry.level import NavigationSettings, Terrain
 from ..geometry.walls import Walls, cell_walls
@@ -86,13 +86,13 @@ class Heightfield:
     def stand_at(self, points: Points, z: Floats | None = None) -> tuple[Floats, Floats]:
         return self.height_at(points), np.ones(len(points))
 
-    def step_to(self, points: Points, z: Floats) -> tuple[Floats, Floats]:
-        return self.stand_at(points)
+    def step_to(self, points: Points, z: Floats) -> tuple[Floats, float]:
+        return self.height_at(points), 1.0
 
     def blocks_sight(self, starts: Floats, ends: Floats) -> Bools:
         """Samples each line about once a cell. A grid's blocked cells are walls, and are left to those."""
         cell, floor = self._cell, self._heights.item(0)
-        if self.is_level and not np.count_nonzero(np.minimum(starts[:, 2], ends[:, 2]) < floor):
+        if self.is_level and not any_of(np.minimum(starts[:, 2], ends[:, 2]) < floor):
             return np.zeros(len(starts), bool)
         counts = (np.hypot(*(ends - starts)[:, :2].T) // min(cell.real, cell.imag)).astype(np.intp) + 1
         line, number = spread(counts)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, any_of
 from ...base.geometry2d import Points, least_of_each
 from ..geometry.grid import Grid
 from ..geometry.level import Medium, NavigationSettings, TerrainMesh
@@ -215,7 +215,7 @@ class MeshGround:
             nearest = heights[each, gaps.argmin(axis=1)]
             # The cache's heights are rough, and do not settle a close call between two floors.
             rivals = (gaps < (gaps.min(axis=1) + 2 * self._cache_error)[:, None]) & (nearest != heights.T).T
-            if np.count_nonzero(rivals):
+            if any_of(rivals):
                 close = rivals.any(axis=1)
                 heights[close] = self._find_columns(points[rows[close]])[..., 0]
                 nearest = heights[each, np.abs(heights - z[rows, None]).argmin(axis=1)]

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, all_of
 from ...base.geometry2d import Points, cut, nearest_on
 from ..geometry.grid import Grid
 from ..geometry.walls import Walls
@@ -116,7 +116,7 @@ class TileCache:
 
     def covers(self, points: Points, radius: float) -> Bools:
         """Whether a unit at each point stands wholly on covered tiles."""
-        if np.count_nonzero(self._covered) == len(self._covered):
+        if all_of(self._covered):
             return np.ones(len(points), bool)
         if len(points) == 1:  # an end of a path
             corners = (points.item() + radius * corner for corner in _CORNERS)

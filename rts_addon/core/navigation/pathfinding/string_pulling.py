@@ -15,7 +15,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...base.arrays import Ints
+from ...base.arrays import Ints, any_of
 from ...base.geometry2d import cross
 from ..navmesh.mesh import NavMesh
 from .astar import Portal
@@ -252,7 +252,7 @@ class _CorridorSites:
         proper = own & (cross(head - tail, centres - tail) * sides >= 0)
         depth = radii - np.where(proper, seen.imag * sides, np.abs(seen.imag))
         cuts = beside & (depth > self._tolerance)
-        if not np.count_nonzero(cuts):
+        if not any_of(cuts):
             return []
         # The corridor says on which side its own sites belong, so they are settled first.
         cuts &= own | ~(cuts & own).any(axis=1, keepdims=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...animation.animator import Animator
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Floats, Ints, any_of
 from ...base.clock import DT, to_ticks
 from ...base.events import EventLog
 from ...base.known_names import label_of
@@ -133,7 +133,7 @@ class AbilitySystem(UnitState):
         if not self._any_may_cast:
             return
         casting = units.doing(Activity.CAST)
-        self._any_may_cast = bool(np.count_nonzero(casting))
+        self._any_may_cast = any_of(casting)
         for row in units.strokes_landing(casting, tick).tolist():
             self._apply(row, self.casts.pop(row))
         units.end_strokes(casting, tick)

@@ -6,7 +6,7 @@ points that it walks to meanwhile.
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, any_of
 from ...base.geometry2d import Points
 from ...base.unit_table import UnitState, by_row, per_unit
 from ...movement.crowd import Crowd
@@ -127,10 +127,10 @@ class ApproachSystem(UnitState):
     def finished(self, rows: Ints) -> Ints:
         """Return those of the rows that have arrived, have failed, or are not approaching anything."""
         walking = self.walking[rows]
-        if not np.count_nonzero(walking):
+        if not any_of(walking):
             return rows
         gap, over = self.gaps(rows), self.failed[rows] | ~walking
-        if not np.count_nonzero(there := walking & (gap <= self.stop_gap[rows])):
+        if not any_of(there := walking & (gap <= self.stop_gap[rows])):
             return rows[over]
         units, point = self._units, self._units.point[rows]
         there &= (gap >= 0) | ~self.claims[rows] | (self.target_unit[rows] != NOBODY)

@@ -6,7 +6,7 @@ a wider ring. A fighter that is stuck behind its own ranks stops, and tries agai
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, any_of
 from ...base.clock import DECISION_TICKS
 from ...base.geometry2d import Points, dot, to_pairs, to_points
 from ...base.unit_table import UnitState, per_unit
@@ -65,20 +65,21 @@ class GoalPlanner(UnitState):
         for row in rows[lost & (reviews | ~stopped)].tolist():
             walks.failed[row] = not walks.chooser.bar_unreachable_sectors(row, walks.destination[row])
         due = fresh | (lost & ~stopped) | (reviews & (target_moved | stopped | waits))
-        if np.count_nonzero(far := walks.far[rows]):
+        if any_of(far := walks.far[rows]):
             due |= far & self._may_claim(rows, gap) & ~waits
         self._review_at[rows[reviews]] = tick + REVIEW_TICKS
-        if np.count_nonzero(units.fighting[rows]):
+        if any_of(units.fighting[rows]):
             ended_short = reviews & stopped & ~fresh & ~target_moved  # others stand in the way to its slot
             stuck = (crowd.jammed(rows) | ended_short) & ~waits & ~lost & ~crowd.in_reserve[rows]
             due &= ~self._stop_stuck_fighters(rows, stuck, tick)
-        if not np.count_nonzero(due):
+        if not any_of(due):
             return
         walks.failed[rows[due & (units.speed[rows] == 0)]] = True
         if len(chosen := (due & ~walks.failed[rows]).nonzero()[0]):
             keys = units.lot[rows], gap, -self._passed_over[rows]  # the longest wait first, then the nearest
             chosen = chosen[np.lexsort([key[chosen] for key in keys])]
-            chosen, later = np.split(chosen, [crowd.budget.allowance // WORK_PER_GOAL])
+            most = crowd.budget.allowance // WORK_PER_GOAL
+            chosen, later = chosen[:most], chosen[most:]
             walks.needs_goal[rows[later]], self._is_behind = True, len(later) > 0
             self._passed_over[rows[chosen]] = 0
             self._passed_over[rows[later]] += 1
@@ -98,7 +99,7 @@ class GoalPlanner(UnitState):
         """Stop the ranks behind a fight from running on the spot. Returns which rows are stuck."""
         units, walks = self._units, self._walks
         stuck = stuck & units.fighting[rows]
-        if not np.count_nonzero(stuck):
+        if not any_of(stuck):
             return stuck
         # One that heads straight into a wall has yet to get its path, and would lose its turn by stopping.
         asked = rows[stuck]
@@ -142,10 +143,10 @@ class GoalPlanner(UnitState):
         goal = np.array([self._choose_slot(row) for row in rows.tolist()])
         self._avoid_walls(rows, goal)
         going = ~walks.failed[rows] & ~walks.needs_goal[rows]
-        if np.count_nonzero(walks.waiting[rows]):
+        if any_of(walks.waiting[rows]):
             going &= ~self._settle_waiting(rows, goal, z)
         goal += self._lead_offsets(rows)
-        if np.count_nonzero(passing := ~np.isnan(walks.waypoint[rows])):
+        if any_of(passing := ~np.isnan(walks.waypoint[rows])):
             goal[passing], z[passing] = walks.waypoint[rows[passing]], units.z[rows[passing]]
         rows = rows[going]
         self._crowd.approach(rows, to_pairs(goal[going]), walks.pace[rows], z[going], walks.target_unit[rows])

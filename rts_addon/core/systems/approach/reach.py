@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, any_of
 from ...base.geometry2d import Points, to_pairs, unit
 from ...movement.common.bodies import OVERHEAD, Cylinders
 from ...movement.common.capsules import from_spine
@@ -141,7 +141,7 @@ class ReachTest:
     def _line_ends(self, rows: Ints, towards: Points, margin: Floats) -> Points:
         """Return each unit's centre, or the rim of a structure that stands in a wall, as a tower may."""
         units, ends = self._units, self._units.point[rows]
-        if np.count_nonzero(walled := units.speed[rows] == 0):
+        if any_of(walled := units.speed[rows] == 0):
             fixed = rows[walled]
             walled[walled] = ~self._navigator.fits(
                 units.position[fixed], 0, units.z[fixed], units.height[fixed]

@@ -15,7 +15,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...base.arrays import NO_ROWS, Bools, Ints
+from ...base.arrays import NO_ROWS, Bools, Ints, any_of
 from ...base.clock import DECISION_TICKS
 from ...base.events import EventLog
 from ...base.unit_table import UnitState, per_unit
@@ -157,14 +157,14 @@ class CombatSystem(UnitState):
         free = ~(units.stroking | units.incapacitated(tick))
         if not all_decide:
             free &= self._weapons.next_attack == tick
-        if np.count_nonzero(units.fighting):
+        if any_of(units.fighting):
             self._drop_lost_enemies(units.in_turn(units.fighting & free), tick)
         if len(rows := self._due_to_scan(free, tick)) and self._selector.may_find_any(rows, tick):
             picking = auto_attacking() | (self._leash.returning & (units.activity == int(Activity.IDLE)))
             self._acquire_targets(rows, picking, may_fire_on_move() & self._fires_moving, tick)
         self._detours.step(self.enemy, tick)
         self._aim()
-        if np.count_nonzero(units.fighting):
+        if any_of(units.fighting):
             rows = units.in_turn(units.fighting & free & ~self._detours.under_way)
             self._engagement.step(rows, self.enemy, self.firing_on_move, tick)
         self._leash.step(tick)
@@ -205,7 +205,7 @@ class CombatSystem(UnitState):
         ordered = units.doing(Activity.ATTACK, rows)
         valid = units.alive[enemies] & ~units.friends(rows, enemies) & (units.damage[rows] > 0)
         valid &= ordered | (units.stance[rows] != _PASSIVE)
-        if np.count_nonzero(useless := valid & ~self._reach.can_engage(rows, enemies)):
+        if any_of(useless := valid & ~self._reach.can_engage(rows, enemies)):
             valid &= ~useless
             for row in rows[useless & ordered].tolist():
                 self._log.report_problem(units.ids[row], f"cannot aim at {units.ids[self.enemy[row]]}")
@@ -213,7 +213,7 @@ class CombatSystem(UnitState):
         if len(stays := (valid & ~keeps).nonzero()[0]):
             keeps[stays] = self._reach.covers(rows[stays], enemies[stays])
         keeps &= valid & (~firing | self._crowd.travelling[rows])
-        if np.count_nonzero(failed := keeps & self._approach.failed[rows]):
+        if any_of(failed := keeps & self._approach.failed[rows]):
             keeps[failed] = ~self._give_up(rows[failed], tick)
         if len(lost := rows[~keeps]):
             self._leash.recall(rows[valid & ~keeps], tick)
@@ -248,7 +248,7 @@ class CombatSystem(UnitState):
         batch, phase = divmod(tick % SCAN_TICKS, SCAN_TICKS // batches)
         if phase == 1:
             scans |= free & ((units.lot * batches).astype(int) == batch)
-        if not np.count_nonzero(scans):
+        if not any_of(scans):
             return NO_ROWS
         return units.in_turn(scans & units.alive & (units.damage > 0) & (units.stance != _PASSIVE))
 
@@ -274,7 +274,7 @@ class CombatSystem(UnitState):
         enemies, furthest = self._selector.choose(rows, self.enemy[rows], mobile, approach.surrounded, tick)
         new = (enemies != NOBODY) & (enemies != self.enemy[rows])
         new &= ~(approach.waiting[rows] & approach.surrounded[enemies])
-        if not np.count_nonzero(new):
+        if not any_of(new):
             return
         self._clear_enemy(rows[new & units.fighting[rows]])
         self.enemy[rows[new]], units.fighting[rows[new]] = enemies[new], True

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...base.arrays import Bools, Ints
+from ...base.arrays import Bools, Ints, any_of
 from ...base.unit_table import UnitState, per_unit
 from ...movement.crowd import Crowd
 from ...state.activity import ATTACK_MOVING, Activity
@@ -46,7 +46,7 @@ class Engagement(UnitState):
         in_reach, halts = self._reach.covers(rows, enemy[rows]), ~firing_on_move[rows]
         if len(setting_out := rows[~in_reach & halts & ~self._approach.walking[rows]]):
             self._set_out(setting_out, enemy, tick)
-        if np.count_nonzero(in_reach):
+        if any_of(in_reach):
             if len(stepping := self._step_up(rows[in_reach & halts], enemy, tick)):
                 in_reach &= ~np.isin(rows, stepping)
             self._stand(rows[in_reach & halts], enemy)

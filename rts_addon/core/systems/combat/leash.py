@@ -86,7 +86,7 @@ class Leash(UnitState):
         units = self._units
         if not len(rows := (self._has_post & ~units.fighting).nonzero()[0]):
             return
-        idle = units.activity[rows] == Activity.IDLE
+        idle = units.activity[rows] == int(Activity.IDLE)
         goes = idle & ~self.returning[rows] & (self._recalled[rows] | (units.stance[rows] == _DEFENSIVE))
         goes &= self._kept_until[rows] == 0  # one that has since finished its order stays where that led
         if len(going := rows[goes & self.may_chase(rows)]):

@@ -7,7 +7,7 @@ to another floor, within a budget, and those next to it share what it finds. Any
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, any_of
 from ...base.clock import to_ticks
 from ...base.geometry2d import dot, to_points, unit
 from ...base.unit_table import UnitState, per_unit
@@ -79,7 +79,7 @@ class TargetSelector(UnitState):
             return True
         gaps = np.abs(units.point - units.point[rows, None]) - (units.radius + units.half_length)
         seeker, other = ((gaps < units.vision[rows, None]) & units.alive).nonzero()
-        return bool(np.count_nonzero(units.hostile(rows[seeker], other)))
+        return any_of(units.hostile(rows[seeker], other))
 
     def choose(
         self, rows: Ints, current: Ints, mobile: Bools, shunned: Bools, tick: int

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, any_of
 from ...base.unit_table import UnitState, per_unit
 from ...navigation.navigator import Navigator
 from ...state.footprints import between_footprints, from_noses
@@ -66,7 +66,7 @@ class WeaponReach(UnitState):
     def covers(self, rows: Ints, enemies: Ints, slack: Floats | float = 0.0) -> Bools:
         """Whether each unit can hit its enemy. A shot needs a line of sight, and a blow open floor."""
         units = self._units
-        if not np.count_nonzero(near := self.gaps(rows, enemies) <= self.length[rows] + slack):
+        if not any_of(near := self.gaps(rows, enemies) <= self.length[rows] + slack):
             return near
         shoots = units.range[rows] > 0
         shots, melee = (near & shoots).nonzero()[0], (near & ~shoots).nonzero()[0]

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...animation.animator import Animator
 from ...base.agenda import Agenda
-from ...base.arrays import Ints
+from ...base.arrays import Ints, any_of
 from ...base.clock import TICK_RATE, to_ticks
 from ...base.events import EventLog
 from ...base.unit_table import UnitState, by_row, per_unit
@@ -79,7 +79,7 @@ class WeaponSystem(UnitState):
         """Hit the victims or fire at them, now that these units' strokes have reached their hit frame."""
         units, skills = self._units, self._skill[rows]
         shoots = units.range[rows] > 0
-        if np.count_nonzero(shoots):
+        if any_of(shoots):
             self.projectiles.fire(
                 rows[shoots], victims[shoots], skills[shoots], self._projectile_speed[rows[shoots]]
             )

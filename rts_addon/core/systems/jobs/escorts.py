@@ -14,7 +14,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints, largest
+from ...base.arrays import Bools, Floats, Ints, any_of, largest
 from ...base.clock import DECISION_TICKS
 from ...base.geometry2d import Points, cross, to_pairs, to_points, unit
 from ...base.unit_table import UnitState, by_row, per_unit
@@ -27,7 +27,7 @@ from ..approach.targets import Destination
 
 # The ticks between two updates of a group's goals, and the seconds by which a unit aims ahead of its slot.
 # A trail has corners. Slots on the flanks move steadily, so a longer aim is smoother there, and lasts longer.
-UPDATE_TICKS = {job_types.TRAILING: 5, job_types.ALONGSIDE: 9}
+UPDATE_TICKS = {job_types.TRAILING: 2 * DECISION_TICKS, job_types.ALONGSIDE: 3 * DECISION_TICKS}
 AHEAD_SECONDS = {job_types.TRAILING: 0.6, job_types.ALONGSIDE: 1.0}
 SPACING = 2.7  # between slots, in radii of the largest member
 LEADER_MARGIN = 1.9  # from the leader's rim to the nearest slots, in the same radii
@@ -173,7 +173,7 @@ class EscortSystem(UnitState):
             margin, floors = rim + size * LEADER_MARGIN, np.full(len(rows), z)
             slots = centre + front * _flank_slots(len(rows), margin, size) + velocity * group.ahead_seconds
             cut_off = self._are_cut_off(rows, np.full(len(rows), centre), slots, floors, 2 * size * front)
-        if isinstance(leader, int) and np.count_nonzero(cut_off):
+        if isinstance(leader, int) and any_of(cut_off):
             if group.result != job_types.TRAILING:
                 in_file = centre - front * (margin + (cut_off.cumsum() - 1) * SPACING * size)
             slots = np.where(cut_off, in_file, slots)
@@ -214,7 +214,7 @@ class EscortSystem(UnitState):
                 break
             starts, ends = to_pairs((bases + shift)[at]), to_pairs((slots + shift)[at])
             cut_off[at] = ~navigator.among(medium[at]).in_sight(starts, ends, 0, z[at], height[at])
-        if navigator.has_floors and np.count_nonzero(blocked):
+        if navigator.has_floors and any_of(blocked):
             cut_off |= blocked & (np.abs(navigator.height_at(to_pairs(slots), z) - z) > height / 2)
         return cut_off
 
@@ -260,7 +260,7 @@ class EscortSystem(UnitState):
         """Give new goals to the units whose slots have moved, and turn the others. Returns whether any go."""
         units, crowd = self._units, self._crowd
         new = ~(np.abs(slots - self._aim[rows]) < IN_PLACE * units.radius[rows])
-        if np.count_nonzero(standing := ~new & ~crowd.travelling[rows]):
+        if any_of(standing := ~new & ~crowd.travelling[rows]):
             crowd.face(rows[standing], np.angle(facing[standing]))
         if len(rows := rows[new]):
             self._aim[rows] = slots[new]

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from ...animation.animator import Animator
-from ...base.arrays import Bools, Ints
+from ...base.arrays import Bools, Ints, any_of
 from ...base.clock import DECISION_TICKS
 from ...base.events import EventLog
 from ...base.unit_table import UnitState, by_row, per_unit
@@ -154,7 +154,7 @@ class JobSystem(UnitState):
     def _step_workers(self, tick: int) -> None:
         units, approach = self._units, self._approach
         working = units.doing(Activity.WORK)
-        if np.count_nonzero(units.stroking):
+        if any_of(units.stroking):
             for row in units.strokes_landing(working, tick).tolist():
                 self.results.apply(row, self.jobs[row])
             units.end_strokes(working, tick)

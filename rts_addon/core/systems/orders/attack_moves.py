@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...base.arrays import Bools, Ints, distinct
+from ...base.arrays import Bools, Ints, all_of, distinct
 from ...base.clock import DECISION_TICKS
 from ...base.schema import Place
 from ...base.unit_table import UnitState, per_unit
@@ -107,7 +107,7 @@ class AttackMoves(UnitState):
         self._broke_off[rows[supporting]] = True
         freed = self._broke_off[rows] & ~fighting[rows] & ~supporting
         busy = self._broke_off[rows] | self._crowd.travelling[rows]
-        if np.count_nonzero(busy & ~freed) == len(rows):
+        if all_of(busy & ~freed):
             return
         for group_id in distinct(group_ids[freed]):
             group = self._groups[group_id]

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import NO_ROWS, Ints
+from ...base.arrays import NO_ROWS, Ints, any_of
 from ...base.events import EventLog
 from ...movement.crowd import Crowd
 from ...scenario.orders import (
@@ -134,7 +134,7 @@ class OrderDispatcher:
         self._attack_moves.step(self._log.tick)
 
     def _start_queued(self) -> None:
-        if not np.count_nonzero(free := self._queue.has_orders & ~self._units.doing(BUSY)):
+        if not any_of(free := self._queue.has_orders & ~self._units.doing(BUSY)):
             return
         free &= ~(self._crowd.travelling | self._units.fighting)
         starting: dict[type, dict[int, Queueable]] = defaultdict(dict)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ...base.arrays import Bools, Ints
+from ...base.arrays import Bools, Ints, any_of
 from ...base.known_names import label_of
 from ...base.schema import Place
 from ...scenario.rule_registry import Rules
@@ -70,7 +70,7 @@ class JobOffers:
         for friend in dict.fromkeys(other[at].tolist()):
             left = at[other[at] == friend]
             for job in units.offers(friend):
-                if np.count_nonzero(able := self._can_take(rows[left], job, friend)):
+                if any_of(able := self._can_take(rows[left], job, friend)):
                     yield job, left[able]
                 left = left[~able]
         work = [each.spec.job if isinstance(each, FactorySite) and each.has_work else "" for each in targets]

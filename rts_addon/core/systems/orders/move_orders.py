@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, any_of
 from ...base.clock import DECISION_TICKS
 from ...base.events import EventLog
 from ...base.schema import z_of
@@ -67,15 +67,15 @@ class MoveOrders(UnitState):
         """Make the units idle whose plain move has come to its end."""
         if self._any_may_move:
             moves = self._units.doing(Activity.MOVE)
-            self._any_may_move = bool(np.count_nonzero(moves))
+            self._any_may_move = any_of(moves)
             self._units.activity[moves & ~self._crowd.travelling] = int(Activity.IDLE)
 
     def report_stranded(self, broken_off: Callable[[], Bools]) -> None:
         """Warn once of each unit whose goal is unreachable, unless it has broken off to fight."""
         # A fight lasts from one decision to the next at least, so a look as often as that misses none.
-        if self._log.tick % DECISION_TICKS and not np.count_nonzero(self._crowd.stranded):
+        if self._log.tick % DECISION_TICKS and not any_of(self._crowd.stranded):
             return
-        if np.count_nonzero(self._units.fighting):
+        if any_of(self._units.fighting):
             self._warn_if_stranded &= ~broken_off()
         if not len(stranded := (self._warn_if_stranded & self._crowd.stranded).nonzero()[0]):
             return

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...base.arrays import Bools, Floats, Ints
+from ...base.arrays import Bools, Floats, Ints, all_of
 from ...base.clock import DECISION_TICKS
 from ...base.events import EventLog
 from ...base.geometry2d import Points, nearest_on, to_pairs, to_points
@@ -105,7 +105,7 @@ class RouteFollower(UnitState):
 
     def _give_up(self, rows: Ints) -> Ints:
         """End the routes that are blocked for good. Returns the rows that go on."""
-        if np.count_nonzero(self._crowd.travelling[rows]) == len(rows):
+        if all_of(self._crowd.travelling[rows]):
             return rows
         hopeless = self._crowd.stranded[rows] | (self._stalls[rows] >= STALL_LIMIT * MAX_SKIPS)
         stops = hopeless & self._under_way[rows] & ~self._crowd.travelling[rows]
