@@ -76,6 +76,8 @@ class UnitState:
     def __init_subclass__(cls) -> None:
         own = {name: value for name, value in vars(cls).items() if isinstance(value, _Declaration)}
         cls.declared = cls.declared | own
+        for name in own:  # Python finds an attribute sooner if the class has none of that name
+            delattr(cls, name)
 
     def on_grow(self) -> None:
         """Called when the table has got more rows, and its arrays have been replaced."""
