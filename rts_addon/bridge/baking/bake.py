@@ -119,6 +119,8 @@ class Bake:
             bake = BakeContext(samples, scan, f"{name} Motion", draft.mark)
             units = UnitWriter(bake, roster, draft.bake)
             yield from _rescaled(simulated, 1, units.write(strips))
+            if strips:
+                self.plan = self.plan.with_layer_keys(bake.layer_keys)
             moving = _write_props_and_scenery(bake, scan, builder, roster, draft)
             facing = (
                 add_numbers(bake, number_samples.numbers, draft.bake)

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from bpy.types import RenderSettings, Scene
@@ -37,7 +37,8 @@ _ARMY, _MEMBER = 210_000, 40  # its nodes, and what stays the same about a membe
 _VERTEX, _POSED_VERTEX = 120, 13  # of its mesh, with a share of the faces; and in one pose
 _OBJECT, _BONE = 2_500, 1_100  # of a real rig
 _STRIPS_A_SECOND, _KEYS_A_BONE_SECOND = 4_000, 3_500  # these vary with the take
-_FOOT_IK_A_SECOND = 12_000  # of a biped that walks half of the time
+_FOOT_IK_A_SECOND = 18_000  # of a biped that walks half of the time
+_KEY = 72
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,11 @@ class BakeEstimate:
     frames: int
     size: float  # bytes
     is_whole: bool = True  # False while it leaves out units that may come into play later
+    foot_ik_size: float = 0  # the part of the size that is a guess at the keys of foot IK
+
+    def with_layer_keys(self, count: int) -> "BakeEstimate":
+        """Replace that guess by the keys that were written, since it depends on how much the units walk."""
+        return replace(self, size=self.size - self.foot_ik_size + _KEY * count, foot_ik_size=0)
 
     def __str__(self) -> str:
         megabytes = self.size / 1e6
@@ -100,9 +106,9 @@ class BakeEstimator:
         _require_few_keys(sum(count for _, count in rigs), seconds, fps, scene.frame_start)
         frames = max(math.ceil(seconds * fps - 1e-4), 1) + 1
         size = _SCENE + sum(unit.instance_bytes(frames) for unit in armies)
-        size += sum(count * _rig_bytes(unit, seconds, as_strips(take)) for unit, count in rigs)
         brings_units = take and any(order.kind in _BRINGING for order in take.orders)
-        return BakeEstimate(frames, size, not (self._has_sources or brings_units))
+        without_rigs = BakeEstimate(frames, size, not (self._has_sources or brings_units))
+        return _with_rigs(without_rigs, rigs, seconds, as_strips(take))
 
 
 def counted_estimate(
@@ -110,11 +116,15 @@ def counted_estimate(
 ) -> BakeEstimate:
     """Estimate a bake whose units have all been counted. `looks` are those that become instances."""
     seconds, size = (frames - 1) * scan.scene.render.fps_base / scan.scene.render.fps, float(_SCENE)
+    rigs = []
     for look, count in Counter(slots.table.scene_unit.tolist()).items():
         if scene_unit := census.roster.scene_units.get(look):
             unit = _measure(scene_unit, scan, count * (look in looks))
-            size += unit.instance_bytes(frames) if unit.members else count * _rig_bytes(unit, seconds, strips)
-    return BakeEstimate(frames, size)
+            if unit.members:
+                size += unit.instance_bytes(frames)
+            else:
+                rigs.append((unit, count))
+    return _with_rigs(BakeEstimate(frames, size), rigs, seconds, strips)
 
 
 def instanced_looks(census: Census, armies_as_instances: bool, frames: int, fps: float) -> set[int]:
@@ -180,9 +190,17 @@ def _at_most(seconds: float) -> str:
     return f"Bake at most {math.floor(seconds)} seconds with Only the First"
 
 
+def _with_rigs(
+    estimate: BakeEstimate, rigs: list[tuple[_UnitCost, int]], seconds: float, as_strips: bool
+) -> BakeEstimate:
+    """Add so many real rigs of each unit."""
+    size = sum(count * _rig_bytes(unit, seconds, as_strips) for unit, count in rigs)
+    foot_ik = _FOOT_IK_A_SECOND * seconds * sum(count for unit, count in rigs if unit.has_foot_ik)
+    return replace(estimate, size=estimate.size + size + foot_ik, foot_ik_size=foot_ik)
+
+
 def _rig_bytes(unit: _UnitCost, seconds: float, as_strips: bool) -> float:
     keys = _STRIPS_A_SECOND + (0 if as_strips else _KEYS_A_BONE_SECOND * (unit.bones + unit.objects - 1))
-    keys += _FOOT_IK_A_SECOND * unit.has_foot_ik
     return _OBJECT * (unit.objects + 1) + _BONE * unit.bones + keys * seconds
 
 

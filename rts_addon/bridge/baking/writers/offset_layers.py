@@ -115,6 +115,7 @@ class OffsetWriter:
         blend: Literal["REPLACE", "COMBINE"],
     ) -> None:
         action = action_of(f"{obj.name} {name}", obj, curves, self._bake.mark)
+        self._bake.layer_keys += sum(len(keys.frames) for keys in curves.values())
         animation = obj.animation_data_create()
         animation.use_nla, tracks = True, animation.nla_tracks
         track = tracks.new(prev=tracks[-1]) if tracks else tracks.new()

@@ -96,6 +96,20 @@ def test_the_size_that_is_told_beforehand_is_what_the_file_grows_by(file, count,
     assert take.baked_scene.frame_end == 1 + 24 * seconds
 
 
+@pytest.mark.parametrize("distance", [0.1, 100])
+def test_the_size_that_a_bake_tells_of_rigs_counts_the_keys_of_their_feet(distance, tmp_path):
+    load("rigs/quaternius_knight.fbx")
+    bpy.ops.rts.tag(role="UNIT")
+    bpy.ops.rts.spawn(count=6)
+    knights = play().world.units.ids
+    bpy.ops.rts.stop()
+    script(Move(tuple(knights), (0, distance)), bake_armies="RIGS")
+    bake, before = Bake(bpy.context.scene, bpy.context.view_layer, 20), saved_size(tmp_path / "a")
+    list(bake.steps())
+    strips = 6 * 20 * 4000  # bytes, which stay a guess
+    assert saved_size(tmp_path / "a") - before == pytest.approx(bake.plan.size, abs=strips)
+
+
 def test_the_size_that_a_bake_tells_counts_later_units_and_their_tilt(tmp_path):
     model = tag("UNIT", box("Glider"))
     model.rts.is_model, model.rts.unit_type.locomotion = True, "AIR"
