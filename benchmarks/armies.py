@@ -1,6 +1,7 @@
 """Benchmark of a frame with large armies, beside Blender's own playback of 100 rigs and its Boids.
 
-    python run.py bench armies [--quick] [walk] [battle] [start] [memory] [--units N ...] [--processor-time]
+    python run.py bench armies [--quick] [walk] [battle] [start] [memory] [--units N ...] [--battle-units N]
+                               [--seconds S] [--minutes M] [--processor-time]
 
 A frame is a tick, the scene's update and the depsgraph, at the default settings and without drawing. The
 100 rigs take turns with the play. `memory` runs only when it is named, since it needs a process of its own.
@@ -103,6 +104,7 @@ PARTS = {"walk": report_walk, "battle": report_battle, "start": report_start, "m
 def main() -> None:
     parser = BenchmarkParser(__doc__, PARTS)
     parser.add_argument("--units", type=at_least(2), nargs="+", help="for walk and start")
+    parser.add_argument("--battle-units", type=at_least(2), help="for battle and memory")
     parser.add_argument("--seconds", type=at_least(1), help="for battle")
     parser.add_argument("--minutes", type=at_least(1), help="for memory")
     parser.add_argument(

@@ -1,6 +1,6 @@
 """Benchmark of how well and how fast crowds move, beside RVO2 in the same run.
 
-    python run.py bench crowds [--quick] [PART ...] [--seeds N] [--units N ...]
+    python run.py bench crowds [--quick] [PART ...] [--seeds N] [--units N ...] [--army-units N]
 
 The parts are scale, speed, bodies, few, march, heap, orders and quality.
 
@@ -33,8 +33,8 @@ from benchmarks.support.crowd_scenarios import (
     rotated,
 )
 from benchmarks.support.rvo2 import record_rvo2, rvo2_step_milliseconds
+from benchmarks.support.tick_timing import tick_milliseconds
 from rts_addon.core import World, parse_scenario
-from rts_addon.core.base.arrays import Floats
 from rts_addon.core.base.clock import TICK_RATE
 
 ROTATION_PER_SEED = 0.83  # radians
@@ -60,12 +60,6 @@ QUICK = {
     "order_units": 100, "order_ticks": 30,
     "army_units": 3000, "peer_units": 300, "heap_units": (200, 1000), "heap_ticks": 3,
 }  # fmt: skip
-
-
-def tick_milliseconds(scenario: ScenarioData, ticks: int) -> Floats:
-    """The time of each whole tick, orders included."""
-    world = World(parse_scenario(scenario))
-    return np.array([seconds_taken(world.step) for _ in range(ticks)]) * 1e3
 
 
 def report_quality(options: Namespace) -> None:
@@ -198,6 +192,7 @@ def main() -> None:
     parser = BenchmarkParser(__doc__, PARTS)
     parser.add_argument("--seeds", type=at_least(1), help="for quality")
     parser.add_argument("--units", type=at_least(2), nargs="+", help="for quality")
+    parser.add_argument("--army-units", type=at_least(100), help="for few and march")
     options = parser.parse(FULL, QUICK)
     print("Input: generated scenarios.")
     for name, report in PARTS.items():

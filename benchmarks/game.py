@@ -5,16 +5,13 @@
 The levels are generated. Times are processor times.
 """
 
-import gc
 from collections import Counter
 
-import numpy as np
-
-from benchmarks.support.command import BenchmarkParser, at_least, print_header, print_row, seconds_taken
+from benchmarks.support.command import BenchmarkParser, at_least, print_header, print_row
 from benchmarks.support.crowd_scenarios import ScenarioData, crowd_scenario
 from benchmarks.support.game_scenarios import LEVELS, game_scenario
 from benchmarks.support.rvo2 import rvo2_step_milliseconds
-from rts_addon.core import World, parse_scenario
+from benchmarks.support.tick_timing import tick_milliseconds
 from rts_addon.core.base.arrays import Floats
 from rts_addon.core.base.clock import to_ticks
 
@@ -24,12 +21,9 @@ COUNTED_EVENTS = ("delivered", "emptied", "health", "death", "problem")
 
 def play(scenario: ScenarioData, ticks: int) -> tuple[Floats, Counter[str]]:
     """Return the milliseconds of each tick, and the number of events of each kind, to show what got done."""
-    world, times, events = World(parse_scenario(scenario)), [], Counter[str]()
-    gc.collect()  # the level before is not this one's cost
-    for _ in range(ticks):
-        times.append(seconds_taken(world.step))
-        events.update(event.kind for event in world.events)
-    return np.array(times) * 1e3, events
+    events = Counter[str]()
+    times = tick_milliseconds(scenario, ticks, lambda world: events.update(e.kind for e in world.events))
+    return times, events
 
 
 def main() -> None:

@@ -27,6 +27,7 @@ from benchmarks.support.special_scenarios import (
     map_scenario,
     vehicle_scenario,
 )
+from benchmarks.support.tick_timing import tick_milliseconds
 from rts_addon.core import World, parse_scenario
 from rts_addon.core.base.arrays import Floats
 from rts_addon.core.base.clock import to_ticks
@@ -40,9 +41,7 @@ SMALL_GAME = 32  # units
 def tick_times(scenario: ScenarioData, seconds: float) -> Floats:
     """Return the milliseconds of each tick of a first play."""
     forget_levels()
-    world = World(parse_scenario(scenario))
-    gc.collect()  # the level before is not this one's cost
-    return 1e3 * np.array([seconds_taken(world.step) for _ in range(to_ticks(seconds))])
+    return tick_milliseconds(scenario, to_ticks(seconds))
 
 
 def _levels(units: int, maps: list[Path]) -> Iterator[tuple[str, ScenarioData]]:
