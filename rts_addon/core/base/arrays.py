@@ -23,6 +23,7 @@ def any_of(mask: Bools) -> bool:
 
 
 def all_of(mask: Bools) -> bool:
+    """Whether all are true, in the same way."""
     return 0 not in mask.tobytes()
 
 

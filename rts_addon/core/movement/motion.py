@@ -23,7 +23,7 @@ from .steering.separation import separation
 from .steering.stuck_detector import StuckDetector
 from .steering.wall_collision import WallCollider
 
-_TICK = np.array(DT, complex)
+_TICK = np.array(DT, complex)  # seconds, in the form that numpy multiplies points by soonest
 
 
 class MotionOutcome(NamedTuple):

@@ -72,17 +72,17 @@ def gather(
 def _nearest(
     preview: GamePreview, viewport: Viewport, kind: str, ids: Sequence[str], shapes: Floats, near: Floats
 ) -> Iterator[Entry]:
-    middles = shapes[:, :3].copy()
+    middles, projection = shapes[:, :3].copy(), viewport.projection()
     middles[:, 2] += shapes[:, 4] / 2
-    centres, in_view = viewport.projection().project(middles)
+    centres, in_view = projection.project(middles)
     rows = np.flatnonzero(in_view)
     centres += viewport.region.x, viewport.region.y
     x, y = centres[:, 0][rows], centres[:, 1][rows]
     nearest = (decluttering.greatest(-((x - at_x) ** 2 + (y - at_y) ** 2), NEAREST) for at_x, at_y in near)
     rows = rows[sorted({index for found in nearest for index in found.tolist()})]
     feet, rise = shapes[rows, :3], np.outer(shapes[rows, 4], (0, 0, 1))
-    upright = np.abs(viewport.projection().project(feet + rise)[0] - viewport.projection().project(feet)[0])
-    sizes = np.maximum(upright, (2 * shapes[rows, 3] / viewport.projection().pixel_size(feet))[:, None])
+    upright = np.abs(projection.project(feet + rise)[0] - projection.project(feet)[0])
+    sizes = np.maximum(upright, (2 * shapes[rows, 3] / projection.pixel_size(feet))[:, None])
     objects = preview.objects_by_id()
     for row, size in zip(rows.tolist(), sizes, strict=True):
         if ids[row] not in objects or click_layer(objects[ids[row]]) is not Layer.IGNORE:

@@ -114,7 +114,7 @@ class GroundMarkers:
         drape: Drape | None = None,
         lift: float = 0,
     ) -> "GroundMarkers":
-        """Build the chosen markers at `feet` [N, 3], with one colour or N. Rings are `lift` higher.
+        """Build the chosen markers, `lift` above `feet` [N, 3], with one colour or N.
 
         Without `drape`, each ring is level. `half_axes` stretch the rings of long bodies into capsules.
         """
@@ -123,6 +123,7 @@ class GroundMarkers:
         ring_colours, dot_colours = (table if table.ndim == 1 else table.take(each, 0) for each in choice[:2])
         centres, dots = feet.take(ringed, axis=0), feet.take(dotted, axis=0)
         centres[:, 2] += lift
+        dots[:, 2] += lift
         axes = None if half_axes is None else half_axes[ringed]
         build = _draped_rings if are_few else _flat_rings
         rings = build(centres, radii[ringed], axes, ring_colours, drape) if len(ringed) else None

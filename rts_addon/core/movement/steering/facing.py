@@ -11,6 +11,7 @@ from ..common.narrowing import NarrowState
 from ..common.settings import MovementSettings
 from ..common.vectors import ONE, TINY, ZERO, length
 
+# Some of these are arrays, for the reason that `ZERO` is one.
 STRAFE_SPEED = 0.27  # share of its speed at which a unit can step sideways or backwards
 FORWARD_CONE = (0.72, 0.85)  # cosines off the heading between which strafing blends into full speed
 TURN_SMOOTHING = np.array(0.3)  # share of the remaining angle that is turned in a tick
