@@ -38,7 +38,7 @@ _VERTEX, _POSED_VERTEX = 120, 13  # of its mesh, with a share of the faces; and 
 _OBJECT, _BONE = 2_500, 1_100  # of a real rig
 _STRIPS_A_SECOND, _KEYS_A_BONE_SECOND = 4_000, 3_500  # these vary with the take
 _FOOT_IK_A_SECOND = 18_000  # of a biped that walks half of the time
-_KEY = 72
+_KEY = 72  # one keyframe
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Bools, Floats, Ints
 
 Box = tuple[float, float, float, float]  # left, bottom, right and top
 
@@ -17,6 +17,12 @@ Box = tuple[float, float, float, float]  # left, bottom, right and top
 def greatest(values: Floats, most: int) -> Ints:
     """The indices of the `most` largest values, in no particular order."""
     return np.arange(len(values)) if len(values) <= most else np.argpartition(-values, most)[:most]
+
+
+def largest_in_view(eligible: Bools, sizes: Floats, outside: Floats, most: int) -> Ints:
+    """The indices of the `most` eligible that look largest. Those that are `outside` the view come last."""
+    at = eligible.nonzero()[0]
+    return at[greatest(sizes[at] * (outside[at] <= 0), most)]
 
 
 def cells(pixels: Floats, size: ArrayLike) -> Ints:

@@ -29,9 +29,8 @@ class Projection:
         if (depth := dx * x + dy * y + dz * z + d0) <= _LEAST_DEPTH:
             return None
         across, up = (xx * x + xy * y + xz * z + x0) / depth, (yx * x + yy * y + yz * z + y0) / depth
-        if abs(across) > self._half_width or abs(up) > self._half_height:
-            return None
-        return across + self._half_width, up + self._half_height
+        in_view = abs(across) <= self._half_width and abs(up) <= self._half_height  # which NaN is not
+        return (across + self._half_width, up + self._half_height) if in_view else None
 
     def project(self, points: Floats) -> tuple[Floats, Bools]:
         """Return the pixels [N, 2] of points [N, 3], and which of them are in view."""

@@ -1,6 +1,6 @@
-"""Keeps a choice of what to draw while the view stands still or pans, so that a pan culls no army each frame.
+"""Caches the result of frustum culling, so that a panning view does not cull an army in every frame.
 
-A choice takes in a margin round the view. It serves until the view turns or zooms, or has panned that far.
+The culling keeps a margin round the view. Its result serves until the view turns, zooms or pans that far.
 """
 
 from collections.abc import Callable
@@ -18,7 +18,7 @@ Choice = TypeVar("Choice")
 
 
 class ViewCache(Generic[Choice]):
-    """Holds one choice for each viewport."""
+    """Holds for each viewport a choice of what to draw, such as the units that get a ring."""
 
     def __init__(self) -> None:
         self._entries: dict[int, tuple[object, Vector, Choice]] = {}

@@ -66,11 +66,11 @@ class MarkerChoice(NamedTuple):
         """A unit counts as in view up to `reach` beyond its edge. Those in a further `margin` come last."""
         pixels, outside, zoom = viewport.projection().locate(feet)
         outside -= reach
-        sizes, in_view, is_near = radii * zoom, outside <= 0, outside <= margin
-        are_few = int(np.count_nonzero(in_view)) <= MAX_DRAPED_RINGS
-        large = (is_near if are_few else is_near & (sizes >= MIN_RING_RADIUS * scale)).nonzero()[0]
+        sizes, is_near = radii * zoom, outside <= margin
+        are_few = int(np.count_nonzero(outside <= 0)) <= MAX_DRAPED_RINGS
+        is_large = is_near if are_few else is_near & (sizes >= MIN_RING_RADIUS * scale)
         most = MAX_DRAPED_RINGS if are_few else MAX_RINGS
-        ringed = large[decluttering.greatest(sizes[large] * in_view[large], most)]
+        ringed = decluttering.largest_in_view(is_large, sizes, outside, most)
         is_near[ringed] = False
         rest = (is_near & (sizes < viewport.region.width)).nonzero()[0]
         return cls(

@@ -58,20 +58,17 @@ def _draw(context: Context, viewport: Viewport, running: GameSession) -> None:
 
 def _draw_build_progress(preview: GamePreview, viewport: Viewport, scale: float) -> None:
     for ghost, progress in buildings.unfinished(preview).values():
-        pixels, in_view = viewport.projection().project(
-            np.add([ghost.top], (0, 0, anchors.CLEARANCE * preview.unit_height))
-        )
-        if progress and in_view[0]:
-            above = np.add(pixels[0], (0, 8 * scale))
+        anchor = np.add(ghost.top, (0, 0, anchors.CLEARANCE * preview.unit_height))
+        if progress and (pixel := viewport.projection().pixel_of(*anchor)):
+            above = np.add(pixel, (0, 8 * scale))
             health_bars.draw_one(above, 56 * scale, progress, icons.TINTS["problem"], scale)
 
 
 def _draw_marker_labels(running: GameSession, viewport: Viewport, scale: float) -> None:
     for marker in filter(lambda marker: marker.label, running.markers):
-        ((x, y),), in_view = viewport.projection().project(np.array([marker.position]))
-        if in_view[0]:
+        if pixel := viewport.projection().pixel_of(*marker.position):
             colour = primitives.faded(primitives.paler(MARKER_COLOURS[marker.kind]), 1 - marker.age**3)
-            primitives.text(marker.label, x, y - 28 * scale, TEXT_SIZE * scale, colour)
+            primitives.text(marker.label, pixel[0], pixel[1] - 28 * scale, TEXT_SIZE * scale, colour)
 
 
 def _draw_selection_box(low: np.ndarray, high: np.ndarray, scale: float) -> None:

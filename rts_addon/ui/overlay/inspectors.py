@@ -100,9 +100,8 @@ def draw_cuts(preview: GamePreview, ground_draw: GroundDraw) -> None:
 
 def draw_cut_labels(preview: GamePreview, viewport: Viewport, scale: float) -> None:
     for position, _, label, colour in _recent_cuts(preview):
-        ((x, y),), in_view = viewport.projection().project(position[None])
-        if in_view[0]:
-            primitives.text(label, x, y - 34 * scale, 14 * scale, primitives.paler(colour))
+        if pixel := viewport.projection().pixel_of(*position):
+            primitives.text(label, pixel[0], pixel[1] - 34 * scale, 14 * scale, primitives.paler(colour))
 
 
 def _recent_cuts(preview: GamePreview) -> Iterator[tuple[Floats, float, str, primitives.Colour]]:

@@ -1,6 +1,6 @@
 import numpy as np
 
-from rts_addon.core.view.decluttering import stacked
+from rts_addon.core.view.decluttering import largest_in_view, stacked
 
 
 def test_boxes_are_raised_just_clear_of_the_earlier_ones():
@@ -15,3 +15,10 @@ def test_no_two_of_a_heap_of_boxes_overlap():
     boxes = np.array(stacked(boxes))
     overlaps = ((boxes[:, None, :2] < boxes[:, 2:]) & (boxes[:, :2] < boxes[:, None, 2:])).all(axis=2)
     assert np.array_equal(overlaps, np.eye(70, dtype=bool))
+
+
+def test_what_is_outside_the_view_gets_only_the_places_that_are_left():
+    eligible, sizes = np.array([True, True, False, True]), np.array([9.0, 2, 8, 3])
+    outside = np.array([1.0, 0, -1, -1])
+    assert sorted(largest_in_view(eligible, sizes, outside, 2)) == [1, 3]
+    assert sorted(largest_in_view(eligible, sizes, outside, 3)) == [0, 1, 3]

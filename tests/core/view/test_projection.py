@@ -29,6 +29,7 @@ def test_what_is_nearer_looks_larger_and_what_is_behind_the_eye_is_never_in_view
 @either_view
 def test_one_point_is_projected_as_it_is_among_many(view):
     points = np.random.default_rng(0).uniform(-15, 15, (300, 3))
+    points[0, 2] = np.nan
     pixels, in_view = view.project(points)
     alone = [view.pixel_of(*point) for point in points.tolist()]
     assert [pixel is not None for pixel in alone] == in_view.tolist() and in_view.any()

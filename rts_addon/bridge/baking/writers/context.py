@@ -45,7 +45,7 @@ class BakeContext:
         self.mark = mark
         self.frame_count = int(samples.frames[-1]) + 1
         self.motion = KeyWriter(name, mark)
-        self.layer_keys = 0  # how many keys are on the tracks above the clips, such as those of foot IK
+        self.layer_keys = 0  # how many keys `OffsetWriter` has put on NLA tracks, mostly for foot IK
         self.replacements = Replacements()
         self.scenery: dict[Object, tuple[SceneUnit, Puppet]] = {}  # the copies of tagged scenery
         self._layers = [Visibility(view_layer) for view_layer in scene.view_layers]

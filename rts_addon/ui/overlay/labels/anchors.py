@@ -1,6 +1,6 @@
 """Where the labels of units go on the screen, and which units of a crowd get any."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,10 +40,10 @@ class Anchors(NamedTuple):
         return pixels, outside, self.widths * zoom
 
 
-def anchor_height(preview: GamePreview, rows: Ints | int) -> Any:
+def anchor_height(preview: GamePreview, rows: Ints | int) -> Floats:
     """Return the height of an anchor above its unit's feet. A building's clearance is a typical unit's."""
     height, is_building = preview.proxies.height[rows], preview.world.units.building[rows]
-    return height + CLEARANCE * (height + is_building * (preview.unit_height - height))
+    return height + CLEARANCE * np.where(is_building, preview.unit_height, height)
 
 
 def favoured(preview: GamePreview, most_selected: int = MAX_FAVOURED) -> Bools:
@@ -63,6 +63,6 @@ def legible(
     Those that are up to `margin` outside the view count too, but come last.
     """
     is_near = outside <= margin
-    large = (is_near & ~is_favoured & (widths >= smallest)).nonzero()[0]
-    nearest = large[decluttering.greatest(widths[large] * (outside[large] <= 0), most)]
+    is_large = is_near & ~is_favoured & (widths >= smallest)
+    nearest = decluttering.largest_in_view(is_large, widths, outside, most)
     return np.concatenate([nearest, (is_near & is_favoured).nonzero()[0]])

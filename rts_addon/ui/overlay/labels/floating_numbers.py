@@ -83,7 +83,7 @@ def _locate(preview: GamePreview, viewport: Viewport, rows: Ints) -> tuple[Float
 
 
 class _NumberLabel(NamedTuple):
-    """All of a number's look that stays as it rises."""
+    """The text, colours and layout of one floating number, which stay the same as it rises."""
 
     row: int
     height: float  # of its anchor above its unit's feet
@@ -95,7 +95,7 @@ class _NumberLabel(NamedTuple):
 
 
 class _NumberLabels(dict[Number, _NumberLabel]):
-    """Lays a number out when it is first looked up. It serves for a few ticks."""
+    """A cache of labels that fills itself. Our losses are white on red, with a minus, and others' are red."""
 
     def __init__(self, running: GameSession, scale: float) -> None:
         self._preview, self._team, self._scale = running.preview, running.team, scale
